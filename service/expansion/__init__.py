@@ -1,0 +1,1 @@
+"""From seed words to ranked search queries."""

@@ -1,0 +1,1 @@
+"""The term co-occurrence graph and the scores of its terms."""
