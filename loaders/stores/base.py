@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+from termweave.cypher import Dialect
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Solver: TypeAlias = Callable[["csr_array[np.float64]"], NDArray[np.float64]]
 """Turns a symmetric adjacency matrix into a score for each row."""
@@ -33,6 +37,8 @@ class GraphTables:
 
 class Store(Protocol):
     """One workspace's graph in a database. Every read sees one whole graph."""
+
+    dialect: Dialect
 
     def name(self) -> str | None:
         """The `workspace` property of this graph's nodes, or None before the first load."""

@@ -1,0 +1,2 @@
+// One table for each kind of edge.
+CREATE REL TABLE <<type>> (FROM <<source>> TO <<target>>, <<columns>>)

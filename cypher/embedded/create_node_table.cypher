@@ -1,0 +1,2 @@
+// One table for each kind of node.
+CREATE NODE TABLE <<label>> (<<columns>>, PRIMARY KEY (<<key>>))

@@ -1,0 +1,3 @@
+// Whose graph the file holds, and which build.
+MATCH (state:TermweaveWorkspace)
+RETURN state.name AS name, state.build AS build
