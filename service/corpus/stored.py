@@ -21,6 +21,8 @@ OCCURRENCES = pl.Schema(
         "row": pl.Int64,
     }
 )
+# `name` is the path that a missing id was made from, and null where the record had an id of its own.
+STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String})
 SKIPPED = pl.Schema({"file": pl.String, "row": pl.Int64, "reason": pl.String})
 
 
@@ -52,6 +54,10 @@ class Corpus:
         """The files and records that ingest could not use, each with its reason."""
         return self._read(self._manifest.skipped, SKIPPED)
 
+    def stored_occurrences(self) -> pl.DataFrame:
+        """The occurrences with every column that a writer must carry over."""
+        return self._read(self._manifest.occurrences, STORED_OCCURRENCES)
+
     def with_texts(self, occurrences: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """Add `columns` (title, text) to rows of `occurrences`, reading only the parts that hold them."""
         paths = [self._path / name for name in occurrences["part"].unique()]
@@ -60,4 +66,6 @@ class Corpus:
         return occurrences.join(wanted.collect(), on="hash", how="left", maintain_order="left")
 
     def _read(self, name: str | None, schema: pl.Schema) -> pl.DataFrame:
-        return pl.read_parquet(self._path / name, glob=False) if name else pl.DataFrame(schema=schema)
+        if name is None:
+            return pl.DataFrame(schema=schema)
+        return pl.read_parquet(self._path / name, columns=schema.names(), glob=False)

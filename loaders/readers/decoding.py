@@ -1,0 +1,57 @@
+"""Bytes to text. chardet chooses the encoding unless the user has."""
+
+import io
+import logging
+from collections.abc import Iterator
+from typing import IO
+
+from termweave.loaders.readers import limits
+from termweave.loaders.readers.files import File, too_large
+
+_SAMPLE = 200_000
+_CHUNK = 16_384
+
+logger = logging.getLogger("termweave")
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Decode a whole document."""
+    return data.decode(encoding or _detect(io.BytesIO(data)), "replace").removeprefix("\ufeff")
+
+
+def encoding_of(file: File, encoding: str | None) -> str:
+    """Choose the encoding of a file of many records, and say so if it is a guess among legacy ones."""
+    if encoding is None:
+        with file.open() as stream:
+            encoding = _detect(stream)
+        if not encoding.lower().startswith("utf"):
+            logger.warning("Reading %s as %s. If its text looks wrong, give --encoding.", file.place.name, encoding)
+    return encoding
+
+
+def lines(file: File, encoding: str) -> Iterator[str]:
+    """Stream a file's lines, each ending in "\\n" whatever the file uses."""
+    with io.TextIOWrapper(file.open(), encoding, "replace") as text:
+        line = text.readline(limits.DOCUMENT + 1).removeprefix("\ufeff")
+        while line:
+            if len(line) > limits.DOCUMENT:
+                raise too_large(limits.DOCUMENT, "a line")
+            yield line
+            line = text.readline(limits.DOCUMENT + 1)
+
+
+def _detect(stream: IO[bytes]) -> str:
+    # The first accent of a large file may come late, so chardet is shown the stretches that are not plain ASCII.
+    sample = bytearray()
+    try:
+        while len(sample) <= _SAMPLE and (chunk := stream.read(_CHUNK) + stream.readline(_SAMPLE)):
+            if not chunk.isascii() or b"\0" in chunk:
+                sample += chunk
+    except EOFError:
+        pass  # The reader reports a truncated file, after the records that it still holds.
+    if not sample:
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_SAMPLE, prefer_superset=True)
+    return found["encoding"] or "utf-8"

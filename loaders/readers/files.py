@@ -1,0 +1,143 @@
+"""A file on disk or in an archive, which readers can open as often as they need."""
+
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any, TypeAlias
+
+from termweave.loaders.readers import limits
+from termweave.loaders.readers.records import Place, UnreadableError
+
+Opener: TypeAlias = Callable[[], IO[bytes]]
+_IN_MEMORY = 16 * limits.MB
+_BUFFER = 1 << 18
+
+
+class ExpansionError(UnreadableError):
+    """A file unpacks to more than its allowance, so nothing more is read from any level of it."""
+
+
+class Allowance:
+    """How much one file on disk may still unpack to, over all the levels inside it."""
+
+    def __init__(self, size: int) -> None:
+        self.limit = limits.EXPANSION_FLOOR + limits.EXPANSION_RATIO * size
+        self._spent = 0
+        self._members = 0
+
+    def spend(self, size: int, *, members: int = 0) -> None:
+        """Count unpacked bytes and archive members, and refuse past the limits."""
+        self._spent += size
+        self._members += members
+        if self._spent > self.limit:
+            raise ExpansionError(
+                f"Unpacks to more than {limits.megabytes(self.limit)}, the limit for a file of its size. "
+                "If you trust it, unpack it yourself."
+            )
+        if self._members > limits.ARCHIVE_MEMBERS:
+            raise ExpansionError(f"Holds more than {limits.ARCHIVE_MEMBERS:,} files, the limit. Unpack it yourself.")
+
+
+@dataclass(frozen=True)
+class File:
+    """Bytes to read, and where they came from."""
+
+    place: Place
+    open: Opener
+    allowance: Allowance
+    name: str
+    """The lower-case name that tells the format, less any compression suffix already undone."""
+    depth: int = 0
+    seeks: bool = True
+    """Whether an opened stream can jump about cheaply."""
+
+    def head(self, size: int = 4096) -> bytes:
+        """Read the first bytes."""
+        with self.open() as stream:
+            return stream.read(size)
+
+    def read(self, limit: int, what: str) -> bytes:
+        """Read it all, refusing more than `limit` bytes."""
+        with self.open() as stream:
+            return read_up_to(stream, limit, what)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """Open it for formats that keep their index at the end."""
+        with self.open() as stream:
+            if self.seeks:
+                yield stream
+            else:
+                with spooled(stream) as (reopen, _), reopen() as copy:
+                    yield copy
+
+
+def read_up_to(stream: IO[bytes], limit: int, what: str) -> bytes:
+    """Read a stream to its end, refusing more than `limit` bytes."""
+    chunks, size = [], 0
+    while chunk := stream.read(_BUFFER):
+        size += len(chunk)
+        if size > limit:
+            raise too_large(limit, what)
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def too_large(limit: int, what: str) -> UnreadableError:
+    """Word the refusal of something past its limit."""
+    return UnreadableError(f"Larger than {limits.megabytes(limit)}, the limit for {what}. Split it.")
+
+
+class ScratchError(OSError):
+    """The scratch disk failed, which is no fault of the input and so must not be listed as a skip."""
+
+
+@contextmanager
+def spooled(stream: IO[bytes]) -> Iterator[tuple[Opener, int]]:
+    """Copy a one-shot stream, and give an opener and the size. A large copy goes to a file with no name."""
+    start = stream.read(_IN_MEMORY)
+    if len(start) < _IN_MEMORY:
+        yield partial(io.BytesIO, start), len(start)
+        return
+    with tempfile.TemporaryFile() as copy:
+        try:
+            copy.write(start)
+            del start
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
+        except OSError as error:
+            if error.errno is None:
+                raise
+            raise ScratchError(error.errno, error.strerror, tempfile.gettempdir()) from error
+        size = copy.tell()
+        yield lambda: io.BufferedReader(_View(copy.fileno(), size), _BUFFER), size
+
+
+class _View(io.RawIOBase):
+    """Reads an open file from a position of its own."""
+
+    def __init__(self, descriptor: int, size: int) -> None:
+        self._descriptor = descriptor
+        self._size = size
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        data = os.pread(self._descriptor, len(buffer), self._position)
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

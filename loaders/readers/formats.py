@@ -1,0 +1,123 @@
+"""Tell a file's format from its first bytes and its name."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from termweave.loaders.readers.files import File
+from termweave.loaders.readers.options import ReadOptions
+from termweave.loaders.readers.records import Item, NoTextError
+
+# Each format is read by the module of its name, imported only when a file needs it.
+_SUFFIXES = {
+    "delimited": ".csv .tsv .tab .psv",
+    "json_lines": ".jsonl .ndjson .jl",
+    "json_tree": ".json",
+    "pages": ".html .htm .xhtml .shtml",
+    "mail": ".eml .mbox .mbx .mht .mhtml",
+    "excel": ".xlsx .xlsm .xlsb .xls .ods",
+    "word": ".docx .docm",
+    "pdf": ".pdf",
+    "parquet": ".parquet",
+    "warc": ".warc .wet",
+    "zip": ".zip",
+    "tar": ".tar",
+    "plain_text": ".txt .text .md .markdown .rst .log",
+    "media": ".jpg .jpeg .png .gif .webp .bmp .ico .svg .tif .tiff .heic .avif .tgs .mp3 .mp4 .m4a .mov .avi .mkv "
+    ".webm .ogg .opus .wav .woff .woff2 .ttf .otf .eot .css .js .mjs .map .download",
+    "unsupported": ".doc .rtf .odt .odp .ppt .pptx .epub .msg .pst .7z .rar .xml .vcf .ics .pem",
+}
+_FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_MAGIC = {
+    "gzip": rb"\x1f\x8b\x08",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+    "xz": rb"\xfd7zXZ\x00",
+    "bzip2": rb"BZh[1-9]1AY&SY",
+    "pdf": rb"%PDF-\d",
+    "parquet": rb"PAR1[\x00-\x1f]",
+    "warc": rb"WARC/\d\.\d+\r?\n",
+    "tar": rb".{257}ustar(?:\x00|  \x00)",
+    "zip": rb"PK\x03\x04|PK\x05\x06",
+}
+_SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), magic) for name, magic in _MAGIC.items()), re.DOTALL)
+_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.DOTALL)
+_MBOX = re.compile(r"From \S.*\d\d:\d\d.*\r?\n[\w-]+:")
+_HEADERS = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*){3}")
+_JSON = re.compile(r'\s*(?:```\w*\s*|//.*\n\s*)?(?:\{\s*["}]|\[\s*(?:\{\s*"|"))')
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+WHATSAPP = re.compile(
+    r"[\u200e\u200f]?\[?(?P<date>\d{1,4}[./-]\d{1,2}[./-]\d{2,4}),? "
+    r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[APap]\.?\s?[Mm]\.?)?)(?:\] | [-–] )"
+)
+
+
+def identify(file: File, options: ReadOptions) -> str:
+    """Name the format. Contents overrule a name where they leave no doubt."""
+    head = file.head()
+    if not head:
+        raise NoTextError("The file is empty.")
+    named = _FORMATS.get(PurePosixPath(file.name).suffix)
+    if named == "media":
+        raise NoTextError("An image, sound, video, font, style sheet or script.")
+    if named == "unsupported":
+        raise NoTextError("termweave does not read this format. Save it as text, CSV, HTML, PDF or .docx.")
+    if (signature := _SIGNATURE.match(head)) and not (signature.lastgroup == "zip" and named in ("excel", "word")):
+        return str(signature.lastgroup)
+    if named not in (None, "plain_text", "json_lines", "json_tree"):
+        return named
+    text = head.decode(options.encoding or json.detect_encoding(head), "replace").removeprefix("\ufeff")
+    if len(_CONTROL.findall(text.rstrip("\0"))) > max(2, len(text) / 50):
+        raise NoTextError("A binary file of unknown format.")
+    if named in ("json_lines", "json_tree"):
+        return _json_format(text, named)
+    return _text_format(text, file, options, named)
+
+
+def reader(name: str) -> Callable[[File, ReadOptions], Iterator[Item]]:
+    """Give the function that reads a format."""
+    function: Callable[[File, ReadOptions], Iterator[Item]] = import_module(f"{__package__}.{name}").read
+    return function
+
+
+def _json_format(text: str, named: str | None) -> str:
+    """Tell JSON Lines from one JSON value, whatever the name says."""
+    text = re.sub(r"\A\s*(?:```\w*\s*|//.*\n\s*)?", "", text)
+    if text.startswith("[") or re.match(r"\{\s*\n", text):
+        return "json_tree"
+    return "json_lines" if re.match(r"\{.*\}\s*[\r\n]\s*\{", text) else named or "json_tree"
+
+
+def _text_format(text: str, file: File, options: ReadOptions, named: str | None) -> str:
+    if _MBOX.match(text):
+        return "mail"
+    if WHATSAPP.match(text.lstrip()) and (re.search(r"whatsapp|_chat\.txt", file.name) or _is_chat(text)):
+        return "whatsapp"
+    if _HTML.match(text) and not file.name.endswith((".md", ".markdown")):
+        return "pages"
+    if named is None and _HEADERS.match(text) and re.search(r"^From:", text, re.MULTILINE | re.IGNORECASE):
+        return "mail"
+    if _JSON.match(text) and (named is None or _json_format(text, None) == "json_lines"):
+        return _json_format(text, None)
+    return "delimited" if _has_header(text, options) else "plain_text"
+
+
+def _is_chat(text: str) -> bool:
+    """Tell a chat from notes that start with a time: most stamped lines name a speaker."""
+    stamped = [line[stamp.end() :] for line in text.splitlines() if (stamp := WHATSAPP.match(line))]
+    return 2 * sum(re.match(r"[^:]{1,60}: ", line) is not None for line in stamped) >= len(stamped)
+
+
+def _has_header(text: str, options: ReadOptions) -> bool:
+    """Say whether text without a table's suffix, as from a pipe or Excel's "Unicode Text", starts with column names."""
+    from termweave.loaders.readers.columns import plain, role_of
+
+    for line in text.splitlines()[:10]:
+        names = re.split(r"[,;\t|]", line)
+        roles = {role_of(name) for name in names} - {None}
+        if options.text_column and plain(options.text_column) in map(plain, names):
+            return True
+        if len(roles) > 1 and roles & {"text", "title"} and all(len(name.split()) <= 3 for name in names):
+            return not line.lstrip().startswith("|")  # That is a table inside Markdown.
+    return False

@@ -1,0 +1,48 @@
+"""JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from termweave.loaders.readers.decoding import lines
+from termweave.loaders.readers.files import File
+from termweave.loaders.readers.options import ReadOptions
+from termweave.loaders.readers.records import Item, Skip
+from termweave.loaders.readers.rows import Row, as_row, read_rows
+
+
+def read(file: File, options: ReadOptions) -> Iterator[Item]:
+    """Yield a record for each line."""
+    encoding = json_encoding(file, options)
+    yield from read_rows(file.place, lambda: _rows(file, encoding), options)
+
+
+def json_encoding(file: File, options: ReadOptions) -> str:
+    """Tell which of the encodings that JSON allows a file has."""
+    return options.encoding or json.detect_encoding(file.head(4))
+
+
+def _rows(file: File, encoding: str) -> Iterator[Row | Skip]:
+    for number, line in enumerate(lines(file, encoding), 1):
+        try:
+            value: Any = orjson.loads(line)
+            # orjson rounds integers past 64 bits, which would merge long ids.
+            if type(value) is dict and type(value.get("id")) is float:
+                value = json.loads(line)
+        except orjson.JSONDecodeError:
+            line = line.strip().removeprefix("\ufeff").removesuffix(",")
+            if line in ("", "[", "]") or line.startswith(("//", "```")):
+                continue
+            try:
+                # The standard parser also takes what Python itself writes: NaN, and lone surrogates.
+                value = json.loads(line, strict=False)
+            except RecursionError:
+                yield Skip(file.place.file, number, "Nested too deeply.")
+                continue
+            except ValueError as error:
+                yield Skip(file.place.file, number, f"Not valid JSON: {getattr(error, 'msg', error)}.")
+                continue
+        row = as_row(value)
+        yield Skip(file.place.file, number, "Not a JSON object.") if row is None else (number, row)

@@ -1,0 +1,137 @@
+"""Add documents to a workspace, whole or not at all."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from termweave.loaders.errors import InputError
+from termweave.loaders.progress import Progress, silent
+from termweave.loaders.readers import walk
+from termweave.loaders.readers.batches import Batch, Found
+from termweave.loaders.readers.memory import read_memory
+from termweave.loaders.readers.options import ReadOptions
+from termweave.loaders.readers.records import Skip
+from termweave.service.corpus.merging import merge, within
+from termweave.service.corpus.reading import batches
+from termweave.service.corpus.stored import SKIPPED, STORED_OCCURRENCES, Corpus
+from termweave.service.corpus.writing import PartWriter, commit, reporting_disk_errors
+from termweave.service.folder import Folder
+
+_SHOWN = 5
+
+logger = logging.getLogger("termweave")
+
+
+@dataclass(frozen=True)
+class IngestResult:
+    """What one ingest read. `records` is the sum of the other three."""
+
+    records: int
+    documents: int
+    """Texts new to the workspace."""
+    duplicates: int
+    """Records whose text it already held, from this ingest or an earlier one."""
+    skipped: int
+    """Records and files that gave no document."""
+
+
+def ingest(
+    folder: Folder,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    *,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> IngestResult:
+    """Add the documents in files, folders and archives. The path `-` is standard input."""
+    walk.check_paths(paths)
+    read = batches(walk.read(paths, options, exclude=folder.path), workers)
+    return _store(folder, read, [walk.location(path) for path in paths], options, progress)
+
+
+def ingest_records(
+    folder: Folder, records: Iterable[Mapping[str, Any]] | pl.DataFrame, options: ReadOptions, *, source: str
+) -> IngestResult:
+    """Add documents held in memory. Their fields are found as a table's are, and their `file` is `<source>`."""
+    return _store(folder, batches(read_memory(records, options, source=source), 1), [], options, silent)
+
+
+def _store(
+    folder: Folder, read: Iterator[Batch], paths: list[str], options: ReadOptions, progress: Progress
+) -> IngestResult:
+    with reporting_disk_errors(folder), folder.writing(create=True) as manifest:
+        corpus = Corpus(folder, manifest)
+        old = corpus.stored_occurrences()
+        held = old.select("hash", "part").unique()
+        known = set(held["hash"])
+        parts = PartWriter(folder)
+        frames: list[pl.DataFrame] = []
+        skips: list[Skip] = []
+        garbled: Counter[str] = Counter()
+        records = 0
+        for batch in read:
+            if options.strict and (broken := next((skip for skip in batch.skips if skip.broken), None)):
+                raise InputError(f"{_describe(broken)} Nothing was added; without --strict it would be skipped.")
+            for key, (title, text) in batch.texts.items():
+                if key not in known:
+                    known.add(key)
+                    parts.add(key, title, text)
+            if batch.found:
+                frames.append(_frame(batch.found))
+            skips += batch.skips
+            garbled.update(batch.garbled)
+            records += len(batch.found) + len(batch.skips)
+            progress("Reading", records, None)
+        if not frames:
+            raise InputError(_nothing_read(skips))
+        parts.flush()
+        new = pl.concat(frames).join(pl.concat([held, *parts.written]), on="hash", maintain_order="left")
+        listed = pl.DataFrame([skip[:3] for skip in skips], schema=SKIPPED, orient="row")
+        # What was skipped in these paths before is out of date. Streams never repeat, so their skips stay.
+        earlier = corpus.skipped.filter(~within([path for path in paths if path != walk.STDIN]))
+        commit(folder, manifest, merge(old, new.select(old.columns)), pl.concat([earlier, listed]))
+    progress("Reading", records, records)
+    _warn(skips, garbled)
+    documents = len(known) - held.height
+    return IngestResult(records, documents, new.height - documents, len(skips))
+
+
+def _frame(found: list[Found]) -> pl.DataFrame:
+    columns: dict[str, Any] = dict(zip(Found._fields, zip(*found, strict=True), strict=True))
+    # Polars splits strings far faster than it converts Python's nested lists.
+    columns["labels"] = ["\0".join(labels) or None for labels in columns["labels"]]
+    schema = {name: STORED_OCCURRENCES[name] for name in columns} | {"labels": pl.String()}
+    return pl.DataFrame(columns, schema=schema).with_columns(pl.col("labels").str.split("\0").fill_null([]))
+
+
+def _describe(skip: Skip) -> str:
+    return f"{skip.file}{'' if skip.row is None else f', row {skip.row}'}: {skip.reason}"
+
+
+def _nothing_read(skips: list[Skip]) -> str:
+    if not skips:
+        return "Nothing could be read: there are no files or records there. Check the path."
+    examples = {skip.reason: skip for skip in reversed(skips)}
+    shown = sorted(examples.values(), key=lambda skip: (not skip.broken, skip.file, skip.row or 0))[:_SHOWN]
+    more = f" ({len(skips) - len(shown):,} more were skipped.)" if len(skips) > len(shown) else ""
+    return f"Nothing could be read. {' '.join(map(_describe, shown))}{more}"
+
+
+def _warn(skips: list[Skip], garbled: Counter[str]) -> None:
+    broken = [skip for skip in skips if skip.broken]
+    for skip in broken[:_SHOWN]:
+        logger.warning("Skipped %s", _describe(skip))
+    if len(broken) > _SHOWN:
+        logger.warning("Skipped %s more broken files or records.", f"{len(broken) - _SHOWN:,}")
+    if garbled:
+        logger.warning(
+            "%s records hold characters that could not be decoded, most of them in %s. "
+            "If that file has another encoding, remove it and ingest it with --encoding.",
+            f"{garbled.total():,}",
+            garbled.most_common(1)[0][0],
+        )
