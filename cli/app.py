@@ -1,0 +1,47 @@
+"""The `termweave` program."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from termweave.cli import build, cypher, expand, ingest, search
+from termweave.cli.groups import with_groups
+from termweave.cli.terminal import NoteHandler, note
+from termweave.loaders.errors import TermweaveError
+
+app = typer.Typer(
+    help="Turn a pile of text into a term graph, and grow seed words into the queries that find what they miss.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    expand.demo,
+    expand.run,
+    *ingest.COMMANDS,
+    build.build,
+    build.status,
+    expand.rank,
+    expand.expand,
+    search.search,
+    search.show,
+    cypher.query,
+    cypher.unload,
+):
+    app.command()(with_groups(command))
+
+
+def main() -> None:
+    """Run a command. A failure is one message on standard error, and exit status 1."""
+    logging.getLogger("termweave").addHandler(NoteHandler())
+    try:
+        app(prog_name="termweave")
+    except TermweaveError as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        note(f"Error: {error.strerror or error}{f': {os.fsdecode(error.filename)}' if error.filename else ''}")
+        sys.exit(1)

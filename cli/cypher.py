@@ -1,0 +1,77 @@
+"""Commands that work on the graph store."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from termweave.cli.options import WORKSPACE
+from termweave.cli.output import Format, emit
+from termweave.cli.terminal import note
+from termweave.loaders.errors import InputError
+
+if TYPE_CHECKING:
+    from termweave.service import Workspace
+
+
+def query(
+    cypher: Annotated[str | None, typer.Argument(help="One statement. $workspace is bound.")] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Run a query of the library.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="K=V", help="A parameter; JSON, or else text. Repeatable.")
+    ] = None,
+    listing: Annotated[bool, typer.Option("--list", help="List the library's queries.")] = False,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Stop a query that runs longer.")] = 60,
+    workspace: "Workspace" = WORKSPACE,
+    form: Format = "table",
+) -> None:
+    """Run read-only Cypher on the graph."""
+    if [cypher is not None, name is not None, listing].count(True) != 1:
+        raise InputError("Give one of: a Cypher statement, --name NAME, or --list.")
+    parameters = dict(map(_pair, param or ()))
+    if cypher is not None:
+        emit(workspace.query(cypher, {key: _typed(text) for key, text in parameters.items()}, timeout=timeout), form)
+    elif name is not None:
+        emit(workspace.named_query(name, parameters, timeout=timeout), form)
+    else:
+        emit(_library(), form)
+
+
+def unload(
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, workspace: "Workspace" = WORKSPACE
+) -> None:
+    """Delete this workspace's graph from Neo4j."""
+    if not yes:
+        typer.confirm("What analysts added to its nodes goes too. Delete the graph?", abort=True, err=True)
+    workspace.unload()
+    note("The graph is deleted. `termweave build` loads it again.")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not key or not equals:
+        raise InputError(f"--param takes KEY=VALUE, not {text!r}.")
+    return key, value
+
+
+def _typed(text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=str)
+    except ValueError:
+        return text
+
+
+def _library() -> list[dict[str, str]]:
+    from termweave.cypher import library
+
+    return [
+        {
+            "name": named.name,
+            "parameters": " ".join(
+                item.name if item.default is None else f"{item.name}={item.default}"
+                for item in named.parameters.values()
+            ),
+            "summary": named.summary,
+        }
+        for named in library().values()
+    ]

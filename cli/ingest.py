@@ -1,0 +1,59 @@
+"""Commands that add, list and remove documents."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from termweave.cli.groups import group
+from termweave.cli.options import WORKSPACE
+from termweave.cli.output import Format, emit
+from termweave.cli.terminal import note
+from termweave.loaders.readers.options import DateOrder, ReadOptions
+
+if TYPE_CHECKING:
+    from termweave.service import Workspace
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders; - is standard input.")]
+Column = Annotated[str | None, typer.Option(metavar="NAME", help="Found by itself unless given.")]
+
+
+def _read_options(
+    text_column: Column = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1252. Detected unless given.")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")] = False,
+) -> ReadOptions:
+    return ReadOptions(**locals())
+
+
+READ_OPTIONS = group(_read_options)
+
+
+def ingest(
+    paths: Paths, options: ReadOptions = READ_OPTIONS, workspace: "Workspace" = WORKSPACE, form: Format = "table"
+) -> None:
+    """Add documents to the workspace."""
+    emit([asdict(workspace.ingest(*paths, options=options))], form)
+
+
+def sources(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:
+    """List the sources of the documents."""
+    emit(workspace.sources(), form)
+
+
+def skipped(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:
+    """List what ingest could not use, and why."""
+    emit(workspace.skipped(), form)
+
+
+def remove(
+    source: Annotated[str, typer.Argument(help="A source's name, or a file or folder that was ingested.")],
+    workspace: "Workspace" = WORKSPACE,
+) -> None:
+    """Remove a source from the workspace and its graph."""
+    note(f"Removed {workspace.remove(source):,} record(s).")
+
+
+COMMANDS = (ingest, sources, skipped, remove)

@@ -1,0 +1,101 @@
+"""Array types, and the few operations on ragged and categorical columns that replace loops over tokens."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = csr_array[Any]
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Return where each run starts, and where the last ends.
+
+    >>> offsets_of(np.array([2, 0, 3])).tolist()
+    [0, 2, 2, 5]
+    """
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners(offsets: Ints) -> Ints:
+    """Return the run that each element is in.
+
+    >>> owners(np.array([0, 2, 2, 5])).tolist()
+    [0, 0, 2, 2, 2]
+    """
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """Return the ranges that start at `starts`, one after another.
+
+    >>> spans(np.array([7, 3]), np.array([2, 3])).tolist()
+    [7, 8, 3, 4, 5]
+    """
+    offsets = offsets_of(lengths)
+    indices = np.repeat(starts - offsets[:-1], lengths)
+    indices += np.arange(offsets[-1])
+    return indices
+
+
+def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
+    """Return the indices of the elements of `runs`, and the offsets of those runs among them."""
+    starts = offsets[runs]
+    lengths = offsets[runs + 1] - starts
+    return spans(starts, lengths), offsets_of(lengths)
+
+
+def blocks(offsets: Ints, size: int = 2_000_000) -> Iterator[tuple[int, int]]:
+    """Yield ranges of whole runs that hold about `size` elements each, to bound the memory of a pass."""
+    cuts = np.unique([0, *np.searchsorted(offsets, np.arange(size, offsets[-1], size)), len(offsets) - 1]).tolist()
+    yield from zip(cuts, cuts[1:], strict=False)
+
+
+def factorise(values: pl.Series) -> tuple[pl.Series, Ints]:
+    """Return the sorted distinct strings, and the index of each value among them."""
+    distinct = values.unique().sort()
+    return distinct, index_in(values, distinct)
+
+
+def index_in(values: pl.Series, distinct: pl.Series) -> Ints:
+    """Return the index of each string in `distinct`, or -1."""
+    codes = values.cast(pl.Enum(distinct), strict=False).to_physical()
+    return codes.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+
+
+def flatten(lists: pl.Series) -> tuple[pl.Series, Ints]:
+    """Return the elements of a list column, and its offsets."""
+    return lists.explode(empty_as_null=False, keep_nulls=False), offsets_of(lists.list.len().fill_null(0).to_numpy())
+
+
+def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
+    """Count each (row, column) pair."""
+    return coo_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape).tocsr()
+
+
+def spread(counts: Matrix) -> Ints:
+    """Return how many rows hold each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def top(scores: Floats, count: int) -> Ints:
+    """Return the indices of the `count` highest scores (all, if 0) that are not -inf. Ties go to the lower index."""
+    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    kept = np.flatnonzero((scores >= floor) & (scores > -np.inf))
+    return kept[np.argsort(-scores[kept], kind="stable")][: count or None]
+
+
+def scramble(values: Ints) -> NDArray[np.uint64]:
+    """Hash integers with the SplitMix64 finaliser, which is the same in every process and version."""
+    bits = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    bits ^= bits >> np.uint64(31)
+    return bits

@@ -1,0 +1,1 @@
+"""A build: everything derived from the documents under one set of settings."""

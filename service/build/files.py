@@ -1,0 +1,43 @@
+"""Named arrays, sparse matrices and tables in one folder."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from termweave.service.arrays import Matrix
+
+_CSR = ("data", "indices", "indptr", "shape")
+
+
+class Files:
+    """Arrays are mapped rather than read, so that a command pays only for the pages that it touches."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def put(self, **values: NDArray[Any] | pl.DataFrame | Matrix) -> None:
+        """Write each value under its name."""
+        for name, value in values.items():
+            if isinstance(value, pl.DataFrame):
+                value.write_parquet(self.path / f"{name}.parquet")
+            elif isinstance(value, np.ndarray):
+                np.save(self.path / f"{name}.npy", value, allow_pickle=False)
+            else:
+                self.put(**{f"{name}.{part}": np.asarray(getattr(value, part)) for part in _CSR})
+
+    def array(self, name: str) -> NDArray[Any]:
+        """Map an array."""
+        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+
+    def matrix(self, name: str) -> Matrix:
+        """Map a sparse matrix."""
+        data, indices, indptr, shape = (self.array(f"{name}.{part}") for part in _CSR)
+        return csr_array((data, indices, indptr), shape=(int(shape[0]), int(shape[1])))
+
+    def table(self, name: str, *columns: str) -> pl.DataFrame:
+        """Read a table, or some of its columns."""
+        return pl.read_parquet(self.path / f"{name}.parquet", columns=list(columns) or None, glob=False)

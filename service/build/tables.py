@@ -1,0 +1,30 @@
+"""A build as the tables that a graph store loads."""
+
+import polars as pl
+
+from termweave.loaders.stores.base import GraphTables
+from termweave.service.arrays import owners, tally
+from termweave.service.build.stored import Build
+from termweave.service.corpus.stored import Corpus
+
+
+def graph_tables(build: Build, corpus: Corpus) -> GraphTables:
+    """Make one Document of each distinct text. It has its first occurrence's details, and every id and label."""
+    everywhere = corpus.occurrences.group_by("document", maintain_order=True).agg(
+        ids=pl.col("id").unique(maintain_order=True),
+        labels=pl.col("labels").list.explode(empty_as_null=False, keep_nulls=False).unique(maintain_order=True),
+    )
+    first = corpus.documents.select("hash", "id", "source", "author", "date")
+    documents = first.hstack(build.documents).hstack(everywhere.drop("document"))
+    sequence = build.sequence
+    counts = tally(owners(sequence.offsets), sequence.ids, (len(documents), len(build.terms)))
+    return GraphTables(
+        build=build.name,
+        terms=build.terms,
+        documents=documents.with_columns(
+            label=pl.col("labels").list.first(), original=first["id"].gather(build.originals)
+        ),
+        co_occurs=build.files.table("edges"),
+        similar_to=build.files.table("similar"),
+        mentions=pl.DataFrame({"source": owners(counts.indptr), "target": counts.indices, "count": counts.data}),
+    )

@@ -1,0 +1,30 @@
+"""Scores of terms that come from counts in documents."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termweave.service.arrays import Floats, Ints, Matrix
+
+JLH_LEAST_DOCUMENTS = 3
+
+
+def tfidf(counts: Matrix, documents: Ints) -> Matrix:
+    """Weigh documents-by-terms counts as scikit-learn does, learning each term's rarity from the rows `documents`.
+
+    A weight is count * (1 + ln((1 + N) / (1 + df))), and each row has length 1.
+    """
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    return csr_array(TfidfTransformer().fit(counts[documents]).transform(counts))
+
+
+def jlh(in_focus: Ints, focus: int, in_corpus: Ints, corpus: int) -> Floats:
+    """Return Elasticsearch's significant-terms score, from how many documents of the focus and corpus hold each term.
+
+    With shares p and q it is (p - q) * p / q where p > q, for terms in at least three focus documents; else 0.
+
+    >>> jlh(np.array([8]), 35, np.array([8]), 1_000_000).round(4).tolist()
+    [6530.3837]
+    """
+    p, q = in_focus / focus, np.maximum(in_corpus, 1) / corpus
+    return np.where((p > q) & (in_focus >= JLH_LEAST_DOCUMENTS), (p - q) * p / q, 0.0)

@@ -1,0 +1,1 @@
+"""Boolean search over every word of the corpus."""

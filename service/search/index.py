@@ -1,0 +1,165 @@
+"""Which documents hold a word or phrase, and where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+import polars as pl
+from scipy.sparse import vstack
+
+from termweave.service.arrays import Ints, Mask, Matrix, blocks, flatten, index_in, offsets_of, owners, take_runs, tally
+from termweave.service.search.lexicon import Lexicon
+from termweave.service.text.spellings import fold, parts
+from termweave.service.text.tokenise import tokenise
+from termweave.service.text.tokens import Mark, Tokens
+
+
+@dataclass(frozen=True)
+class Found:
+    """Matches of phrases, as ranges of token positions."""
+
+    phrases: Ints
+    starts: Ints
+    ends: Ints
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Phrases as runs of symbols. A symbol is twice a key, plus one if a pause comes before it; negative if unknown."""
+
+    symbols: Ints
+    offsets: Ints
+
+
+@dataclass(frozen=True)
+class Index:
+    """The tokens of a corpus, seen as runs of keys."""
+
+    tokens: Tokens
+    lexicon: Lexicon
+    form_keys: Ints
+    form_offsets: Ints
+    """With `form_keys`: the keys of each spelling. A URL has several, and a comma none."""
+    postings: Matrix
+    """Keys by documents: how often each holds each."""
+
+    @cached_property
+    def documents(self) -> int:
+        """How many there are."""
+        return len(self.tokens.offsets) - 1
+
+    def patterns(self, phrases: Sequence[str]) -> Patterns:
+        """Read phrases the way that the documents were read."""
+        tokens = tokenise(pl.Series(phrases, dtype=pl.String))
+        words, offsets = flatten(parts(fold(tokens.spellings)))
+        symbols, places = _symbols(tokens, np.arange(len(tokens.ids)), self.lexicon.keys_of(words), offsets)
+        return Patterns(symbols, np.searchsorted(places, tokens.offsets))
+
+    def signatures(self, phrases: Sequence[str]) -> pl.Series:
+        """Return a string for each phrase that is equal for phrases that match the same text."""
+        patterns = self.patterns(phrases)
+        keys = pl.DataFrame({"phrase": owners(patterns.offsets), "key": patterns.symbols >> 1})
+        joined = keys.group_by("phrase").agg(pl.col("key").cast(pl.String).str.join(" "))
+        return pl.repeat("", len(phrases), eager=True).scatter(joined["phrase"], joined["key"]).rename("signature")
+
+    def count(self, phrases: Sequence[str]) -> Matrix:
+        """Return phrases by documents: how often each holds each."""
+        patterns = self.patterns(phrases)
+        lengths = np.diff(patterns.offsets)
+        words = np.flatnonzero(lengths == 1)
+        keys = patterns.symbols[patterns.offsets[words]] >> 1
+        counts = tally(words[keys >= 0], keys[keys >= 0], (len(phrases), self.postings.shape[0]))
+        found = self._find(patterns, lengths > 1)
+        longer = tally(found.phrases, self.tokens.document_of(found.starts), (len(phrases), self.documents))
+        return (counts @ self.postings + longer).sorted_indices()
+
+    def locate(self, phrases: Sequence[str], documents: Ints | None = None, *, whole_tokens: bool = False) -> Found:
+        """Find every match of `phrases`, in some sorted documents or all. `whole_tokens` ignores parts of URLs."""
+        patterns = self.patterns(phrases)
+        lengths = np.diff(patterns.offsets)
+        found = self._find(patterns, lengths > 0, documents)
+        if not whole_tokens:
+            return found
+        taken, offsets = take_runs(np.stack([found.starts, found.ends], axis=1).ravel(), 2 * np.arange(len(found.ends)))
+        whole = (
+            np.diff(offsets_of(np.diff(self.form_offsets)[self.tokens.ids[taken]])[offsets]) == lengths[found.phrases]
+        )
+        return Found(found.phrases[whole], found.starts[whole], found.ends[whole])
+
+    def _find(self, patterns: Patterns, asked: Mask, documents: Ints | None = None) -> Found:
+        unknown = np.diff(offsets_of(patterns.symbols < 0)[patterns.offsets]) > 0
+        phrases = np.flatnonzero(asked & ~unknown)
+        if documents is None:
+            documents = self._candidates(patterns, phrases)
+        found = [(np.empty(0, np.int64),) * 3]
+        for first, last in blocks(offsets_of(np.diff(self.tokens.offsets)[documents])) if len(phrases) else ():
+            positions, offsets = take_runs(self.tokens.offsets, documents[first:last])
+            symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
+            for matched, starts, ends in _walk(patterns, phrases, symbols):
+                inside = np.searchsorted(offsets, places[starts], "right") == np.searchsorted(
+                    offsets, places[ends], "right"
+                )
+                found.append((matched[inside], positions[places[starts[inside]]], positions[places[ends[inside]]] + 1))
+        return Found(*(np.concatenate(column) for column in zip(*found, strict=True)))
+
+    def _candidates(self, patterns: Patterns, phrases: Ints) -> Ints:
+        """Return the documents worth reading: for a few phrases, those that hold all the words of one."""
+        if len(phrases) > 100:
+            return np.arange(self.documents)
+        holders = np.zeros(self.documents, bool)
+        indptr, indices = self.postings.indptr, self.postings.indices
+        for phrase in phrases:
+            keys = patterns.symbols[patterns.offsets[phrase] : patterns.offsets[phrase + 1]] >> 1
+            lists = (indices[indptr[key] : indptr[key + 1]] for key in np.unique(keys))
+            holders[reduce(lambda a, b: a[np.isin(a, b, kind="table")], sorted(lists, key=len))] = True
+        return np.flatnonzero(holders)
+
+
+def make_index(tokens: Tokens, words: pl.Series, lexicon: Lexicon) -> Index:
+    """Index tokens. `words` gives each spelling's folded form."""
+    pieces, form_offsets = flatten(parts(words))
+    form_keys = lexicon.keys[index_in(pieces, lexicon.words)]
+    keys = int(lexicon.keys.max(initial=0)) + 1
+    counts = []
+    for first, last in blocks(tokens.offsets):
+        offsets = tokens.offsets[first : last + 1]
+        taken, part_offsets = take_runs(form_offsets, tokens.ids[offsets[0] : offsets[-1]])
+        counts.append(tally(owners(part_offsets[offsets - offsets[0]]), form_keys[taken], (last - first, keys)))
+    return Index(tokens, lexicon, form_keys, form_offsets, vstack(counts, format="csr").T.tocsr())
+
+
+def _symbols(tokens: Tokens, positions: Ints, form_keys: Ints, form_offsets: Ints) -> tuple[Ints, Ints]:
+    """Return the symbols of the tokens at `positions`, and for each its token's place among them."""
+    taken, offsets = take_runs(form_offsets, tokens.ids[positions])
+    places = owners(offsets)
+    pauses = np.cumsum((tokens.marks[positions] & Mark.PAUSE) > 0, dtype=np.int32)[places]
+    return 2 * form_keys[taken].astype(np.int64) + (np.diff(pauses, prepend=0) > 0), places
+
+
+def _walk(patterns: Patterns, phrases: Ints, text: Ints) -> list[tuple[Ints, Ints, Ints]]:
+    """Walk a trie of the phrases from every place in `text` at once; return (phrase, first, last) of the matches."""
+    lengths = np.diff(patterns.offsets)
+    size = 2 + max(text.max(initial=0), patterns.symbols.max(initial=0))
+    heads = np.zeros(size, bool)
+    heads[patterns.symbols[patterns.offsets[phrases]] | 1] = True
+    starts = np.flatnonzero(heads[text | 1])
+    nodes, at = np.zeros(len(phrases), np.int64), np.zeros(len(starts), np.int64)
+    matches = []
+    depth = 0
+    while len(phrases) and len(starts):
+        room = starts + depth < len(text)
+        pause = int(depth == 0)  # What comes before a phrase does not matter.
+        steps = nodes * size + (patterns.symbols[patterns.offsets[phrases] + depth] | pause)
+        edges, nodes = np.unique(steps, return_inverse=True)
+        steps = at[room] * size + (text[starts[room] + depth] | pause)
+        at = np.minimum(np.searchsorted(edges, steps), len(edges) - 1)
+        alive = edges[at] == steps
+        starts, at = starts[room][alive], at[alive]
+        ended = lengths[phrases] == depth + 1
+        endings = tally(nodes[ended], phrases[ended], (len(edges), len(lengths)))
+        taken, offsets = take_runs(endings.indptr, at)
+        first = starts[owners(offsets)]
+        matches.append((endings.indices[taken], first, first + depth))
+        phrases, nodes, depth = phrases[~ended], nodes[~ended], depth + 1
+    return matches

@@ -1,0 +1,80 @@
+"""Run a query: which documents match, how well, and the words around the match."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from termweave.loaders.errors import InputError
+from termweave.service.arrays import Floats, Ints, Mask, spans
+from termweave.service.search.index import Index
+from termweave.service.search.query import Query, phrases
+from termweave.service.text.tokens import Mark
+
+_BEFORE, _SNIPPET = 10, 30
+_LONGEST_TOKEN = 60
+
+
+class Matcher:
+    """Answers queries, having looked up all their words and phrases in one pass."""
+
+    def __init__(self, index: Index, queries: Sequence[Query]) -> None:
+        texts = sorted({phrase for query in queries for phrase in phrases(query)})
+        for text, length in zip(texts, np.diff(index.patterns(texts).offsets), strict=True):
+            if not length:
+                raise InputError(f"{text!r} holds no word to search for. Search matches letters, digits and emoji.")
+        self._index = index
+        self._rows = {text: row for row, text in enumerate(texts)}
+        self._counts = index.count(texts)
+
+    def matches(self, query: Query) -> Mask:
+        """Tell which documents match."""
+        if isinstance(query, str):
+            found = np.zeros(self._index.documents, bool)
+            found[self._posting(query)[0]] = True
+            return found
+        found = self.matches(query.operands[0])
+        for operand in query.operands[1:]:
+            found = found | self.matches(operand) if query.operator == "OR" else found & self.matches(operand)
+        return ~found if query.operator == "NOT" else found
+
+    def scores(self, query: Query) -> Floats:
+        """Return each document's BM25 (k1 1.2, b 0.75) for the words that a match holds."""
+        lengths = np.diff(self._index.tokens.offsets)
+        damping = 1.2 * (0.25 + 0.75 * lengths / max(lengths.mean(), 1))
+        scores = np.zeros(len(lengths))
+        for phrase in sorted(set(phrases(query, positive=True))):
+            holders, counts = self._posting(phrase)
+            rarity = np.log1p((len(lengths) - len(holders) + 0.5) / (len(holders) + 0.5))
+            scores[holders] += rarity * 2.2 * counts / (counts + damping[holders])
+        return scores
+
+    def _posting(self, phrase: str) -> tuple[Ints, Ints]:
+        row = self._rows[phrase]
+        span = slice(*self._counts.indptr[row : row + 2])
+        return self._counts.indices[span], self._counts.data[span]
+
+
+def snippets(index: Index, wanted: Sequence[str], documents: Ints) -> pl.Series:
+    """Return, for each of `documents`, the words around its first match of any `wanted` phrase, or its opening."""
+    tokens = index.tokens
+    first, end = tokens.offsets[documents], tokens.offsets[documents + 1]
+    hits = np.sort(np.append(index.locate(wanted, np.unique(documents)).starts, len(tokens.ids)))
+    hit = hits[np.searchsorted(hits, first)]
+    start = np.where(hit < end, np.maximum(first, np.minimum(hit - _BEFORE, end - _SNIPPET)), first)
+    lengths = np.minimum(end - start, _SNIPPET)
+    taken = spans(start, lengths)
+    words = pl.DataFrame(
+        {
+            "row": np.repeat(np.arange(len(documents)), lengths),
+            "word": tokens.spellings.gather(tokens.ids[taken]),
+            "glued": (tokens.marks[taken] & Mark.GLUED) > 0,
+        }
+    )
+    word = pl.col("word")
+    short = pl.when(word.str.len_chars() > _LONGEST_TOKEN).then(word.str.head(_LONGEST_TOKEN) + "…").otherwise(word)
+    texts = words.group_by("row").agg(pl.when("glued").then(short).otherwise(" " + short).str.join("").alias("text"))
+    rows = pl.DataFrame({"row": np.arange(len(documents)), "cut": start > first, "more": start + lengths < end})
+    before, after = (pl.when(flag).then(pl.lit("…")).otherwise(pl.lit("")) for flag in ("cut", "more"))
+    snippet = before + pl.col("text").fill_null("").str.strip_chars() + after
+    return rows.join(texts, on="row", how="left", maintain_order="left").select(snippet=snippet).to_series()

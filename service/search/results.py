@@ -1,0 +1,77 @@
+"""Search results: every occurrence of the matching documents."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import numpy as np
+import polars as pl
+
+from termweave.loaders.errors import InputError
+from termweave.service.build.stored import Build
+from termweave.service.corpus.stored import Corpus
+from termweave.service.search.matching import Matcher, snippets
+from termweave.service.search.query import parse, phrases
+
+DETAILS = ("title", "source", "author", "date", "label", "language", "file", "row")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Which occurrences to keep. Dates are inclusive; names are matched whole, ignoring case."""
+
+    since: date | None = None
+    until: date | None = None
+    source: str | None = None
+    label: str | None = None
+    language: str | None = None
+
+    def apply(self, occurrences: pl.DataFrame) -> pl.DataFrame:
+        """Keep the rows that pass. One without a date passes no date filter."""
+        kept = pl.lit(True)
+        if self.since:
+            kept &= pl.col("date") >= _moment(self.since, time.min)
+        if self.until:
+            kept &= pl.col("date") <= _moment(self.until, time.max)
+        if self.label:
+            kept &= pl.col("labels").list.eval(pl.element().str.to_lowercase()).list.contains(self.label.lower())
+        for column in ("source", "language"):
+            if value := getattr(self, column):
+                kept &= pl.col(column).str.to_lowercase() == value.lower()
+        return occurrences.filter(kept)
+
+
+def search(build: Build, corpus: Corpus, text: str, *, top: int, filters: Filters) -> pl.DataFrame:
+    """Return the occurrences that match, best first by BM25."""
+    query = parse(text)
+    if (filters.since or filters.until) and corpus.occurrences["date"].is_null().all():
+        raise InputError("No document has a date, so --since and --until match nothing. Ingest a date column.")
+    matcher = Matcher(build.index, [query])
+    documents = corpus.occurrences["document"].to_numpy()
+    scored = corpus.occurrences.with_columns(score=matcher.scores(query)[documents].round(4))
+    found = filters.apply(detailed(build, scored.filter(matcher.matches(query)[documents])))
+    found = found.sort("score", "id", descending=[True, False], maintain_order=True).head(top or len(found))
+    # A near-duplicate names the document that stands for it in the statistics.
+    documents = found["document"].to_numpy()
+    originals = build.originals[documents]
+    repeats = pl.when(pl.lit(pl.Series(originals != documents))).then(corpus.documents["id"].gather(originals))
+    found = with_snippets(build, found, list(phrases(query, positive=True)))
+    return found.select("id", "score", "snippet", *DETAILS, near_duplicate_of=repeats)
+
+
+def detailed(build: Build, occurrences: pl.DataFrame) -> pl.DataFrame:
+    """Add to occurrences their title, language and joined labels."""
+    joined = pl.col("labels").list.join("; ")
+    return occurrences.hstack(build.documents[occurrences["document"]]).with_columns(
+        label=pl.when(joined != "").then(joined)
+    )
+
+
+def with_snippets(build: Build, occurrences: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
+    """Add a `snippet` around any of the `wanted` phrases."""
+    return occurrences.with_columns(snippets(build.index, wanted, occurrences["document"].to_numpy().astype(np.int64)))
+
+
+def _moment(day: date, default: time) -> datetime:
+    moment = day if isinstance(day, datetime) else datetime.combine(day, default)
+    offset = moment.utcoffset()
+    return (moment - offset if offset else moment).replace(tzinfo=None)

@@ -1,0 +1,54 @@
+"""One whole state of a workspace, for the analyses to read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import Floats, Ints, Mask, index_in
+from termweave.service.build.stored import Build
+from termweave.service.corpus.stored import Corpus
+from termweave.service.search.matching import Matcher
+from termweave.service.search.query import parse
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The documents, their build, and the terms that the graph store holds."""
+
+    corpus: Corpus
+    build: Build
+    stored_terms: pl.DataFrame
+    """The `text` and `eigenvector` of the terms that are not excluded."""
+
+    @cached_property
+    def centrality(self) -> Floats:
+        """Each term's whole-graph centrality in the store; -inf if it is excluded there."""
+        at = index_in(self.stored_terms["text"], self.build.terms["text"])
+        scores = np.full(len(self.build.terms), -np.inf)
+        scores[at[at >= 0]] = self.stored_terms["eigenvector"].to_numpy()[at >= 0]
+        return scores
+
+    @cached_property
+    def allowed(self) -> Mask:
+        """Which terms may appear in results."""
+        return self.centrality > -np.inf
+
+    @cached_property
+    def copies(self) -> Ints:
+        """How many occurrences each document has: the rows that `search` gives for it."""
+        return np.bincount(self.corpus.occurrences["document"].to_numpy())
+
+    def hits(self, queries: Sequence[str], known: Mask) -> tuple[list[int], list[int]]:
+        """Count what `search` returns for each query, and how much of it neither `known` nor an earlier query holds."""
+        parsed = [parse(query) for query in queries]
+        matcher = Matcher(self.build.index, parsed)
+        hits, new = [], []
+        for query in parsed:
+            found = matcher.matches(query)
+            hits.append(int(self.copies[found].sum()))
+            new.append(int(self.copies[found & ~known].sum()))
+            known = known | found
+        return hits, new

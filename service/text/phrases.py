@@ -1,0 +1,95 @@
+"""Join words that keep standing side by side into phrases."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import Ints, Mask, factorise, spans
+from termweave.service.text.tokens import Mark, Tokens
+
+LEAST_NPMI = 0.4
+LEAST_DOCUMENTS = 3
+LONGEST = 3
+
+
+@dataclass(frozen=True)
+class Items:
+    """The content words and phrases of a corpus, in the order of the text."""
+
+    texts: pl.Series
+    ids: Ints
+    """Each item's row in `texts`."""
+    positions: Ints
+    """Its first token."""
+    lengths: Ints
+    wanted: Mask
+    """Whether it is of a part of speech that makes terms."""
+    modifier: Mask
+    """Whether it can start a phrase."""
+
+    def select(self, kept: Mask) -> "Items":
+        """Keep some items."""
+        return Items(
+            self.texts,
+            *(column[kept] for column in (self.ids, self.positions, self.lengths, self.wanted, self.modifier)),
+        )
+
+
+def join_phrases(items: Items, tokens: Tokens, words: pl.Series, least_documents: int) -> Items:
+    """Replace each recurring pair of adjacent items by one, up to three words long.
+
+    A pair is a noun or adjective and then a term, with nothing but a space between them in the text. It recurs if its
+    normalised pointwise mutual information is at least 0.4, in `least_documents` and at least three documents.
+    Of two pairs that overlap, the stronger wins. `words` gives each spelling's folded form.
+    """
+    for _ in range(LONGEST - 1):
+        strength = _strengths(items, tokens, max(least_documents, LEAST_DOCUMENTS))
+        before, after = np.append(0, strength[:-1]), np.append(strength[1:], 0)
+        starts = np.flatnonzero((strength > before) & (strength >= after)) if len(strength) else strength.astype(int)
+        if not len(starts):
+            break
+        items = _join(items, starts, tokens, words)
+    return items
+
+
+def _strengths(items: Items, tokens: Tokens, least_documents: int) -> np.typing.NDArray[np.float32]:
+    """Return, for each item, the NPMI of the recurring pair that it starts, or 0."""
+    adjacent = (items.positions[:-1] + items.lengths[:-1] == items.positions[1:]) & (items.ids[:-1] != items.ids[1:])
+    fits = items.modifier[:-1] & items.wanted[1:] & (items.lengths[:-1] + items.lengths[1:] <= LONGEST)
+    starts = np.flatnonzero(adjacent & fits & ~tokens.marked(Mark.PAUSE)[items.positions[1:]])
+    share = np.bincount(items.ids, minlength=len(items.texts)) / max(len(items.ids), 1)
+    left, right = items.ids[starts], items.ids[starts + 1]
+    pairs = pl.DataFrame(
+        {
+            "pair": left.astype(np.int64) * len(share) + right,
+            "document": tokens.document_of(items.positions[starts]),
+            "chance": share[left] * share[right],
+        }
+    )
+    seen = pl.len().over("pair") / len(items.ids)
+    npmi = (seen / pl.col("chance")).log() / -seen.log()
+    recurs = (npmi >= LEAST_NPMI) & (pl.col("document").n_unique().over("pair") >= least_documents)
+    strength = np.zeros(len(items.ids), np.float32)
+    strength[starts] = pairs.select(pl.when(recurs).then(npmi).otherwise(0)).to_series().to_numpy()
+    return strength
+
+
+def _join(items: Items, starts: Ints, tokens: Tokens, words: pl.Series) -> Items:
+    """Join each item at `starts` with the next. A phrase is spelt as is commonest, with its last word's lemma."""
+    lengths = items.lengths[starts]
+    taken = spans(items.positions[starts], lengths)
+    leading = pl.DataFrame({"start": np.repeat(starts, lengths), "word": words.gather(tokens.ids[taken])})
+    pairs = (
+        leading.group_by("start", maintain_order=True)
+        .agg(pl.col("word").str.join(" "))
+        .with_columns(left=items.ids[starts], last=items.texts.gather(items.ids[starts + 1]))
+    )
+    text = (pl.col("word").mode().min() + " " + pl.col("last").first()).over("left", "last")
+    texts, renumbered = factorise(pl.concat([items.texts, pairs.select(text).to_series().rename(items.texts.name)]))
+    ids, lengths, wanted = renumbered[items.ids], items.lengths.copy(), items.wanted.copy()
+    ids[starts], wanted[starts] = renumbered[len(items.texts) :], True
+    lengths[starts] += lengths[starts + 1]
+    kept = np.ones(len(ids), bool)
+    kept[starts + 1] = False
+    return replace(items, texts=texts, ids=ids, lengths=lengths, wanted=wanted).select(kept)

@@ -1,0 +1,96 @@
+"""Give each token a lemma and a part of speech."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import Ints, Mask, factorise, owners, spread, tally
+from termweave.service.settings import Settings
+from termweave.service.text import sampling
+from termweave.service.text.inflections import Inflections
+from termweave.service.text.spellings import Kind, fold
+from termweave.service.text.tagger import Passages
+from termweave.service.text.tokens import Mark, Tokens
+from termweave.service.text.votes import attested, vote
+
+_FLAGS = ("wanted", "modifier", "content")
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Tokens, and what each is. A form is a spelling with one reading of it."""
+
+    tokens: Tokens
+    forms: pl.DataFrame
+    """For each of `tokens.spellings`: spelling, word, kind, lemma, wanted, modifier, content."""
+    lemmas: dict[str, str]
+    """The one lemma of each tagged word that differs from it."""
+
+
+def read(
+    tokens: Tokens,
+    forms: pl.DataFrame,
+    *,
+    home: Mask,
+    salts: Ints,
+    inflections: Inflections,
+    settings: Settings,
+    tag: Callable[[Iterator[Passages], int], pl.DataFrame],
+) -> Readings:
+    """Tag the words of the documents that are in the pipeline's language (`home`).
+
+    Identifiers count as nouns. So does a word that stands mostly in documents of other languages, since the tagger
+    cannot judge it.
+    """
+    words, word_of = factorise(forms["word"])
+    documents = owners(tokens.offsets)
+    counted = (forms["kind"] == Kind.WORD).to_numpy()[tokens.ids] & ~tokens.marked(Mark.NOISE | Mark.REPEATED)
+    at_home = counted & home[documents]
+    foreign = 2 * np.bincount(word_of[tokens.ids[at_home]], minlength=len(words)) < np.bincount(
+        word_of[tokens.ids[counted]], minlength=len(words)
+    )
+    usable = at_home & ~foreign[word_of][tokens.ids]
+    if settings.tagging == "token":
+        positions = np.flatnonzero(usable)
+        passages = sampling.throughout(tokens, positions)
+    else:
+        if inflections.nouns:  # A word too rare for a term needs only a lemma, and that can be guessed.
+            families, family_of = factorise(pl.Series([inflections.guess(word) for word in words], dtype=pl.String))
+            counts = tally(documents[usable], family_of[word_of][tokens.ids[usable]], (len(home), len(families)))
+            usable &= (spread(counts) >= settings.least_documents(len(home)))[family_of[word_of]][tokens.ids]
+        positions = sampling.sample(tokens, word_of, usable, salts)
+        passages = sampling.around(tokens, positions)
+    del documents, counted, at_home, usable
+
+    tags = tag(passages, len(positions))
+    tags = tags.with_columns(lemma=fold(tags["lemma"]), word=forms["word"].gather(tokens.ids[positions]))
+    tags = attested(tags, words, inflections)
+    votes = vote(tags, settings.pos)
+    unjudged = (pl.col("kind") == Kind.IDENTIFIER) & ("NOUN" in settings.pos or "PROPN" in settings.pos)
+    unjudged |= pl.lit(pl.Series(foreign[word_of])) & (pl.col("kind") == Kind.WORD)
+    forms = forms.join(votes, on="word", how="left", maintain_order="left").with_columns(
+        pl.col("lemma").fill_null(pl.col("word")), pl.col(*_FLAGS).fill_null(unjudged)
+    )
+    if settings.tagging == "token":
+        tokens, forms = _by_token(tokens, forms, positions, tags, settings)
+    lemmas = dict(votes.filter(pl.col("word") != pl.col("lemma")).select("word", "lemma").iter_rows())
+    return Readings(tokens, forms, lemmas)
+
+
+def _by_token(
+    tokens: Tokens, forms: pl.DataFrame, positions: Ints, tags: pl.DataFrame, settings: Settings
+) -> tuple[Tokens, pl.DataFrame]:
+    """Give each tagged token the form of its own tag, in place of its word's vote."""
+    tags = tags.select("pos", "lemma", form=tokens.ids[positions])
+    distinct = tags.unique().sort("form", "pos", "lemma").with_row_index("word")
+    # Each distinct tag is the only voter for its own form.
+    own = vote(distinct, settings.pos).sort("word").select("lemma", *_FLAGS)
+    added = forms.select("spelling", "word", "kind")[distinct["form"]].hstack(own)
+    ids = tokens.ids.copy()
+    ids[positions] = (
+        len(forms) + tags.join(distinct, on=tags.columns, how="left", maintain_order="left")["word"].to_numpy()
+    )
+    forms = pl.concat([forms, added.select(forms.columns)])
+    return replace(tokens, spellings=forms["spelling"], ids=ids), forms

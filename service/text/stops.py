@@ -1,0 +1,37 @@
+"""Stop words: each language's function words, web debris, and the user's list."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import Mask, owners, spans
+from termweave.service.search.index import Index
+from termweave.service.text.spellings import fold
+from termweave.service.text.tokens import Tokens
+
+
+def built_in(
+    tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, lists: Mapping[str, list[str]], user: tuple[str, ...]
+) -> Mask:
+    """Tell which tokens are debris, or function words of their own document's language."""
+    allowed = fold(pl.Series([line[1:].strip() for line in user if line.startswith("!")], dtype=pl.String))
+    debris = [line for line in files(__package__).joinpath("debris.txt").read_text().splitlines() if line[0] != "#"]
+
+    def among(words: list[str]) -> Mask:
+        listed = fold(pl.Series(words, dtype=pl.String))
+        return forms["word"].is_in(listed.filter(~listed.is_in(allowed.implode())).implode()).to_numpy()
+
+    stopped: Mask = (among(debris) | forms["word"].str.ends_with("n't").to_numpy())[tokens.ids]
+    for language, words in lists.items():
+        stopped |= among(words)[tokens.ids] & (languages == language).to_numpy()[owners(tokens.offsets)]
+    return stopped
+
+
+def listed(index: Index, user: tuple[str, ...]) -> Mask:
+    """Tell which tokens lie in a word or phrase of the user's list, matched as `search` would match it."""
+    stopped = np.zeros(len(index.tokens.ids), bool)
+    found = index.locate([line for line in user if not line.startswith("!")], whole_tokens=True)
+    stopped[spans(found.starts, found.ends - found.starts)] = True
+    return stopped
