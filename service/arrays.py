@@ -1,6 +1,7 @@
 """Array types, and the few operations on ragged and categorical columns that replace loops over tokens."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +12,10 @@ from scipy.sparse import coo_array, csr_array
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-Matrix: TypeAlias = csr_array[Any]
+Matrix: TypeAlias = csr_array[Any, Any]
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | Mask) -> Ints:
     """Return where each run starts, and where the last ends.
 
     >>> offsets_of(np.array([2, 0, 3])).tolist()
@@ -54,7 +55,7 @@ def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
 def blocks(offsets: Ints, size: int = 2_000_000) -> Iterator[tuple[int, int]]:
     """Yield ranges of whole runs that hold about `size` elements each, to bound the memory of a pass."""
     cuts = np.unique([0, *np.searchsorted(offsets, np.arange(size, offsets[-1], size)), len(offsets) - 1]).tolist()
-    yield from zip(cuts, cuts[1:], strict=False)
+    yield from pairwise(cuts)
 
 
 def factorise(values: pl.Series) -> tuple[pl.Series, Ints]:

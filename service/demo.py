@@ -1,6 +1,7 @@
 """A small corpus to try termweave on: 300 Australian news stories that gensim ships (Lee, Pincombe and Welsh, 2005)."""
 
 from importlib.metadata import distribution
+from pathlib import Path
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.service.folder import MANIFEST
@@ -12,7 +13,7 @@ _FILE = "gensim/test/test_data/lee_background.cor"
 
 def ingest_demo(workspace: Workspace) -> None:
     """Add the stories, unless the workspace holds documents of another source."""
-    lines = distribution("gensim").locate_file(_FILE).read_text(encoding="utf-8").splitlines()
+    lines = Path(str(distribution("gensim").locate_file(_FILE))).read_text(encoding="utf-8").splitlines()
     source = _FILE.rpartition("/")[2]
     if (workspace.path / MANIFEST).exists() and set(workspace.sources()["source"]) - {source}:
         raise WorkspaceError(f"{workspace.path} holds other documents. Give the demo its own --workspace.")

@@ -59,6 +59,8 @@ def write_build(path: Path, corpus: Corpus, settings: Settings, *, workers: int 
         vectors=trained.words,
         contexts=trained.contexts,
         frequencies=frequencies,
+        content_ids=content.ids,
+        content_offsets=content.offsets,
         similar=vectors.nearest(trained.words[: vocabulary.terms], frequencies[: vocabulary.terms]),
     )
     languages = text.documents.group_by("language").len().sort("len", "language", descending=[True, False])

@@ -42,7 +42,7 @@ def read_corpus(corpus: Corpus, settings: Settings, executor: Executor, progress
     pending_grammar = executor.submit(tagger.grammar, model)
     tokens, documents = _tokenise(corpus, executor, progress)
     forms = classify(tokens.spellings)
-    originals = np.arange(len(documents), dtype=np.int32)
+    originals: Ints = np.arange(len(documents), dtype=np.int32)
     if not settings.count_repeats:
         ignored = forms["kind"].is_in([Kind.SYMBOL, Kind.ADDRESS]).to_numpy()
         dates = (
@@ -55,9 +55,7 @@ def read_corpus(corpus: Corpus, settings: Settings, executor: Executor, progress
         originals = repeats.originals
 
     grammar = pending_grammar.result()
-    language = languages.settle(documents["language"].to_list(), default=grammar.language, known=grammar.languages)
-    codes = sorted(grammar.languages.intersection(language.unique()))
-    lists = dict(zip(codes, map_shards(executor, tagger.stop_words, codes), strict=True))
+    language = languages.settle(documents["language"].to_list(), default=grammar.language)
 
     def tag(shards: Iterator[tagger.Passages], total: int) -> pl.DataFrame:
         tags, done = [pl.DataFrame(schema={"pos": pl.String, "lemma": pl.String})], 0
@@ -75,7 +73,7 @@ def read_corpus(corpus: Corpus, settings: Settings, executor: Executor, progress
         settings=settings,
         tag=tag,
     )
-    stopped = stops.built_in(readings.tokens, readings.forms, language, lists, settings.stop_words)
+    stopped = stops.built_in(readings.tokens, readings.forms, language, settings.stop_words)
     return Text(readings, documents.select("title", language), originals, stopped, grammar.inflections)
 
 

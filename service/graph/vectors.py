@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -35,7 +36,7 @@ class _Pieces:
     cuts: list[int]
 
     def __iter__(self) -> Iterator[list[int]]:
-        return (self.ids[start:end].tolist() for start, end in zip(self.cuts, self.cuts[1:], strict=False))
+        return (self.ids[start:end].tolist() for start, end in pairwise(self.cuts))
 
 
 def train(ids: Ints, offsets: Ints, size: int, *, dimensions: int, epochs: int) -> Vectors:

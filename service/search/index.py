@@ -145,7 +145,7 @@ def _walk(patterns: Patterns, phrases: Ints, text: Ints) -> list[tuple[Ints, Int
     heads[patterns.symbols[patterns.offsets[phrases]] | 1] = True
     starts = np.flatnonzero(heads[text | 1])
     nodes, at = np.zeros(len(phrases), np.int64), np.zeros(len(starts), np.int64)
-    matches = []
+    matches: list[tuple[Ints, Ints, Ints]] = []
     depth = 0
     while len(phrases) and len(starts):
         room = starts + depth < len(text)

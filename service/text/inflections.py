@@ -44,7 +44,7 @@ class Inflections:
     def load(cls, path: Path) -> Self:
         """Read what `save` wrote."""
         lists = json.loads(path.read_bytes())
-        return cls(*(frozenset(lists[name]) for name in ("nouns", "verbs", "others")), irregular=lists["irregular"])  # type: ignore[misc]
+        return cls(frozenset(lists["nouns"]), frozenset(lists["verbs"]), frozenset(lists["others"]), lists["irregular"])
 
 
 def _undo(word: str, rules: tuple[tuple[str, str], ...], lemmas: frozenset[str]) -> str | None:

@@ -30,10 +30,7 @@ class Items:
 
     def select(self, kept: Mask) -> "Items":
         """Keep some items."""
-        return Items(
-            self.texts,
-            *(column[kept] for column in (self.ids, self.positions, self.lengths, self.wanted, self.modifier)),
-        )
+        return replace(self, **{name: column[kept] for name, column in vars(self).items() if name != "texts"})
 
 
 def join_phrases(items: Items, tokens: Tokens, words: pl.Series, least_documents: int) -> Items:
@@ -76,17 +73,23 @@ def _strengths(items: Items, tokens: Tokens, least_documents: int) -> np.typing.
 
 
 def _join(items: Items, starts: Ints, tokens: Tokens, words: pl.Series) -> Items:
-    """Join each item at `starts` with the next. A phrase is spelt as is commonest, with its last word's lemma."""
-    lengths = items.lengths[starts]
-    taken = spans(items.positions[starts], lengths)
-    leading = pl.DataFrame({"start": np.repeat(starts, lengths), "word": words.gather(tokens.ids[taken])})
-    pairs = (
-        leading.group_by("start", maintain_order=True)
-        .agg(pl.col("word").str.join(" "))
-        .with_columns(left=items.ids[starts], last=items.texts.gather(items.ids[starts + 1]))
-    )
-    text = (pl.col("word").mode().min() + " " + pl.col("last").first()).over("left", "last")
-    texts, renumbered = factorise(pl.concat([items.texts, pairs.select(text).to_series().rename(items.texts.name)]))
+    """Join each item at `starts` with the next.
+
+    A phrase takes its commonest spelling, ending in a lemma unless it hardly ever does ("united states").
+    """
+
+    def spelt(chosen: Ints) -> pl.Series:
+        lengths = items.lengths[chosen]
+        taken = tokens.ids[spans(items.positions[chosen], lengths)]
+        table = pl.DataFrame({"item": np.repeat(chosen, lengths), "word": words.gather(taken)})
+        return table.group_by("item", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
+
+    lemmas = items.texts.gather(items.ids[starts + 1])
+    pairs = pl.DataFrame({"left": items.ids[starts], "lemma": lemmas, "head": spelt(starts), "tail": spelt(starts + 1)})
+    head, tail, lemma = pl.col("head"), pl.col("tail"), pl.col("lemma")
+    ending = pl.when((tail == lemma).mean() >= 0.05).then(lemma.first()).otherwise(tail.mode().min())
+    named = pairs.select((head.mode().min() + " " + ending).over("left", "lemma")).to_series()
+    texts, renumbered = factorise(pl.concat([items.texts, named]))
     ids, lengths, wanted = renumbered[items.ids], items.lengths.copy(), items.wanted.copy()
     ids[starts], wanted[starts] = renumbered[len(items.texts) :], True
     lengths[starts] += lengths[starts + 1]

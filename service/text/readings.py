@@ -53,7 +53,7 @@ def read(
     )
     usable = at_home & ~foreign[word_of][tokens.ids]
     if settings.tagging == "token":
-        positions = np.flatnonzero(usable)
+        positions: Ints = np.flatnonzero(usable)
         passages = sampling.throughout(tokens, positions)
     else:
         if inflections.nouns:  # A word too rare for a term needs only a lemma, and that can be guessed.

@@ -1,6 +1,5 @@
 """Stop words: each language's function words, web debris, and the user's list."""
 
-from collections.abc import Mapping
 from importlib.resources import files
 
 import numpy as np
@@ -8,13 +7,12 @@ import polars as pl
 
 from termweave.service.arrays import Mask, owners, spans
 from termweave.service.search.index import Index
+from termweave.service.text.languages import function_words
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
 
 
-def built_in(
-    tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, lists: Mapping[str, list[str]], user: tuple[str, ...]
-) -> Mask:
+def built_in(tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, user: tuple[str, ...]) -> Mask:
     """Tell which tokens are debris, or function words of their own document's language."""
     allowed = fold(pl.Series([line[1:].strip() for line in user if line.startswith("!")], dtype=pl.String))
     debris = [line for line in files(__package__).joinpath("debris.txt").read_text().splitlines() if line[0] != "#"]
@@ -24,8 +22,10 @@ def built_in(
         return forms["word"].is_in(listed.filter(~listed.is_in(allowed.implode())).implode()).to_numpy()
 
     stopped: Mask = (among(debris) | forms["word"].str.ends_with("n't").to_numpy())[tokens.ids]
-    for language, words in lists.items():
-        stopped |= among(words)[tokens.ids] & (languages == language).to_numpy()[owners(tokens.offsets)]
+    for language in languages.unique():
+        stopped |= (
+            among(function_words(language))[tokens.ids] & (languages == language).to_numpy()[owners(tokens.offsets)]
+        )
     return stopped
 
 

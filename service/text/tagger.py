@@ -1,10 +1,9 @@
 """The tasks that need spaCy. They run in the workers, and import it there."""
 
-import importlib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -26,8 +25,6 @@ class Grammar:
 
     language: str
     inflections: Inflections
-    languages: frozenset[str]
-    """The languages that have a list of stop words."""
 
 
 @dataclass(frozen=True)
@@ -43,26 +40,17 @@ class Passages:
 
 def grammar(model: str) -> Grammar:
     """Describe a pipeline."""
-    import spacy.lang
-
     nlp = _load(model)
-    known = frozenset(file.parent.name for file in Path(spacy.lang.__path__[0]).glob("*/stop_words.py"))
-    lookups = getattr(dict(nlp.pipeline).get("lemmatizer"), "lookups", None)
-    if nlp.lang != "en" or lookups is None or not lookups.has_table("lemma_index"):
-        return Grammar(str(nlp.lang), Inflections(), known)
-    index, irregular = lookups.get_table("lemma_index"), lookups.get_table("lemma_exc")
+    index, irregular = _table(nlp, "lemma_index"), _table(nlp, "lemma_exc")
+    if nlp.lang != "en" or not index:
+        return Grammar(str(nlp.lang), Inflections())
     inflections = Inflections(
         nouns=frozenset(index["noun"]),
         verbs=frozenset(index["verb"]),
         others=frozenset([*index["adj"], *index["adv"]]),
         irregular={word: lemmas[0] for pos in ("verb", "noun") for word, lemmas in irregular[pos].items()},
     )
-    return Grammar("en", inflections, known)
-
-
-def stop_words(language: str) -> list[str]:
-    """Return spaCy's stop words for one of `Grammar.languages`."""
-    return sorted(importlib.import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)
+    return Grammar("en", inflections)
 
 
 def tag(model: str, passages: Passages) -> pl.DataFrame:
@@ -73,12 +61,12 @@ def tag(model: str, passages: Passages) -> pl.DataFrame:
     nlp = _load(model)
     # Rules look at one token, and cost as much as the network, so they are spared the context.
     rules = [name for name, pipe in nlp.pipeline if isinstance(pipe, AttributeRuler | Lemmatizer)]
-    bounds = list(zip(passages.offsets, passages.offsets[1:], strict=False))
+    bounds = list(pairwise(passages.offsets))
     docs = (Doc(nlp.vocab, words=passages.words[a:b], spaces=passages.spaces[a:b]) for a, b in bounds)
     batch = max(1, _BATCH_TOKENS * len(bounds) // len(passages.words))
     fields: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
     with threadpool_limits(1):  # Sums split over threads round differently, which can flip a tag.
-        tags = np.concatenate([doc.to_array(fields) for doc in nlp.pipe(docs, batch_size=batch, disable=rules)])
+        tags: Any = np.concatenate([doc.to_array(fields) for doc in nlp.pipe(docs, batch_size=batch, disable=rules)])
     wanted = Doc(nlp.vocab, words=[passages.words[at] for at in passages.wanted])
     wanted.from_array(fields, tags[passages.wanted])
     for name in rules:
@@ -100,4 +88,13 @@ def _load(model: str) -> "Language":
             raise InputError(f"spaCy cannot load {model}: {error}") from error
     if not {"tagger", "morphologizer", "attribute_ruler"} & set(nlp.pipe_names):
         raise InputError(f"The spaCy pipeline {model} does not tag parts of speech. Give --spacy-model one that does.")
+    # The lemmatiser looks words up in these lists, one by one.
+    index = _table(nlp, "lemma_index")
+    for pos, lemmas in list(index.items()):
+        index[pos] = frozenset(lemmas)
     return nlp
+
+
+def _table(nlp: "Language", name: str) -> Any:
+    lookups = getattr(dict(nlp.pipeline).get("lemmatizer"), "lookups", None)
+    return {} if lookups is None else lookups.get_table(name, {})

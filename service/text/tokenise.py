@@ -41,8 +41,10 @@ _TOKEN = "|".join(
     )
 )
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_UNSPACED_RUN = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uf900-\ufaff\uff00-\uff0f\uff1a-\uff20"
-                           r"\uff61-\uff9f\U00020000-\U000323af]+")  # fmt: skip
+# The same scripts and their punctuation, for Python's patterns, which lack script names.
+_UNSPACED_RUN = re.compile(
+    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uf900-\ufaff\uff61-\uff9f\U00020000-\U000323af]+"
+)
 
 
 def tokenise(texts: pl.Series) -> Tokens:
