@@ -21,7 +21,7 @@ _COLUMN_TYPES: dict[pl.DataType, str] = {
     pl.Boolean(): "BOOLEAN",
 }
 # COPY holds all that it is given in memory, at some 200 bytes an edge.
-_EDGES_PER_COPY = 500_000
+_EDGES_PER_COPY = 1_000_000
 _MEMORY = 256 << 20
 
 

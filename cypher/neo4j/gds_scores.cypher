@@ -1,0 +1,4 @@
+// Read the scores out of the projection.
+CALL gds.graph.nodeProperty.stream($graph, 'score')
+YIELD nodeId, propertyValue
+RETURN nodeId, propertyValue

@@ -1,0 +1,9 @@
+// The terms that are used most like a term, by Word2Vec.
+// $term: str - the term, as the graph spells it
+// $top: int = 25 - how many terms
+MATCH (t:Term {workspace: $workspace, text: $term})-[r:SIMILAR_TO]->(n:Term {workspace: $workspace})
+WHERE n.build = t.build
+  AND NOT n:Excluded  // neo4j only
+RETURN n.text AS term, r.similarity AS similarity
+ORDER BY similarity DESC, term
+LIMIT $top

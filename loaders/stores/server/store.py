@@ -1,0 +1,122 @@
+"""One workspace's graph in a Neo4j database."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import neo4j
+import polars as pl
+
+from termweave.cypher import Dialect
+from termweave.loaders.errors import InputError
+from termweave.loaders.progress import Progress, silent
+from termweave.loaders.stores import scores
+from termweave.loaders.stores.base import GraphTables, Solver
+from termweave.loaders.stores.server import gds, loading, querying
+from termweave.loaders.stores.server.connection import Connection, Transaction
+from termweave.loaders.stores.server.state import State, StateNode, fingerprint
+from termweave.loaders.stores.server.subgraph import to_subgraph
+
+if TYPE_CHECKING:
+    from py2neo import Subgraph
+
+
+class Neo4jStore:
+    """The `Store` on a server. It connects at once, so that a wrong address or password fails before any work.
+
+    `workspace_id` finds the graph. `name` becomes its `workspace` property at the first load, with a suffix if another
+    workspace has it. Credentials default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE. A caller's `driver` is
+    used in place of `uri`, and left open.
+    """
+
+    dialect: Dialect = "neo4j"
+
+    def __init__(
+        self,
+        uri: str,
+        *,
+        workspace_id: str,
+        name: str,
+        username: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        driver: neo4j.Driver | None = None,
+    ) -> None:
+        self._connection = Connection(uri, username, password, database, driver)
+        self._node = StateNode(self._connection, workspace_id)
+        self._wanted_name = name
+
+    def name(self) -> str | None:
+        """The `workspace` property of this graph's nodes, or None before the first load."""
+        state = self._node.get()
+        return state.name if state and state.build else None
+
+    def loaded_build(self) -> str | None:
+        """The build that the database holds, or None before the first load."""
+        state = self._node.get()
+        return state.build if state else None
+
+    def load(self, tables: GraphTables, progress: Progress = silent, *, purge: bool = False) -> bool:
+        """Replace the graph, keeping analysts' additions. Returns False if the database already held it whole.
+
+        `purge` also deletes the additions that were kept for terms no longer in the build.
+        """
+        return loading.load(self._node, self._wanted_name, tables, progress, purge=purge)
+
+    def drop(self) -> None:
+        """Remove this workspace's nodes, with whatever was added to them. No other node is touched."""
+        loading.drop(self._node)
+
+    def terms(self, solve: Solver) -> pl.DataFrame:
+        """`text` and `eigenvector` of the terms that are not excluded; scores are renewed if exclusions changed."""
+        state, terms = self._node.read(lambda state: (state, self._terms(state)))
+        return scores.included(terms) if state.scored_without == _exclusions(terms) else self.centrality(solve)
+
+    def centrality(self, solve: Solver | None) -> pl.DataFrame:
+        """As `terms`, computed now on the database's edges and written back: by `solve`, or by GDS if None."""
+        state, terms = self._node.read(lambda state: (state, self._scored(state, solve)))
+
+        def write_back(tx: Transaction) -> None:
+            now = self._node.lock(tx)
+            if now and now.build == state.build:  # Otherwise a load has since brought its own scores.
+                tx.run(
+                    "write_scores", texts=terms["text"].to_list(), scores=terms["eigenvector"].to_list(), **now.marks
+                )
+                self._node.update(tx, scored_without=_exclusions(terms))
+
+        self._node.publish(write_back)
+        return scores.included(terms)
+
+    def query(self, cypher: str, parameters: Mapping[str, Any], *, timeout: float) -> list[dict[str, Any]]:
+        """Run one read-only statement, with `$workspace` bound. Values are plain JSON types."""
+        return self._node.read(lambda state: querying.query(self._connection, cypher, parameters, state.name, timeout))
+
+    def neighbourhood(self, term: str, *, top: int = 25) -> "Subgraph":
+        """`term`, its `top` strongest neighbours that are not excluded, and the co-occurrence edges among them all."""
+        if top < 1:
+            raise InputError(f"top is {top}. Ask for at least 1 neighbour.")
+        rows = self._node.read(lambda state: self._rows("neighbourhood", state, term=term, top=top))
+        if not rows:
+            raise InputError(f"The graph has no term {term!r}. Give it as `termweave rank` spells it.")
+        return to_subgraph(rows)
+
+    def close(self) -> None:
+        """Release the connection."""
+        self._connection.close()
+
+    def _rows(self, name: str, state: State, **parameters: Any) -> list[neo4j.Record]:
+        return self._connection.read(lambda tx: tx.run(name, **state.marks, **parameters))
+
+    def _terms(self, state: State) -> pl.DataFrame:
+        return scores.term_table([tuple(row) for row in self._rows("terms", state)])
+
+    def _scored(self, state: State, solve: Solver | None) -> pl.DataFrame:
+        terms = self._terms(state)
+        if solve is None:
+            found = gds.eigenvector(self._connection, terms.filter(~pl.col("excluded"))["node"].to_list())
+        else:
+            found = scores.solve_adjacency(terms, self._rows("adjacency", state), solve)
+        return scores.with_scores(terms, found)
+
+
+def _exclusions(terms: pl.DataFrame) -> str:
+    return fingerprint(terms.filter("excluded")["text"])

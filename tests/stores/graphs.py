@@ -1,0 +1,124 @@
+"""Small graphs for the stores' tests."""
+
+import hashlib
+import random
+from datetime import datetime
+from itertools import combinations
+
+import networkx as nx
+import polars as pl
+
+from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.schema import DOCUMENT, TERM
+
+HOSTILE = ["it's", 'say "hi"', "a,b\r\nc", "back\\slash\\", "नमस्ते 🙂", "$workspace", "NULL", "[1,2]", "}) // `"]
+
+
+def graph(edges, *, texts=None, similar=(), documents=(), mentions=()):
+    """Tables from (text, text, weight) edges. `similar` and `mentions` name their ends by text and hash."""
+    texts = texts or sorted({text for edge in edges for text in edge[:2]})
+    row = {text: index for index, text in enumerate(texts)}
+    document_row = {document["hash"]: index for index, document in enumerate(documents)}
+    ends = {"source": pl.UInt32, "target": pl.UInt32}
+
+    def table(rows, schema):
+        return pl.DataFrame(sorted(rows), schema=schema, orient="row")
+
+    return GraphTables(
+        build=hashlib.sha256(repr((edges, texts, similar, documents, mentions)).encode()).hexdigest()[:16],
+        terms=pl.DataFrame(
+            [(text, 10 + index, 1 + index, index / 4, 1 / (1 + index // 2), index % 3) for text, index in row.items()],
+            schema=TERM.properties,
+            orient="row",
+        ),
+        documents=pl.DataFrame(list(documents), schema=DOCUMENT.properties),
+        co_occurs=table(
+            [(*sorted((row[a], row[b])), weight, (weight * 7 % 10 - 2) / 8) for a, b, weight in edges],
+            {**ends, "weight": pl.UInt32, "npmi": pl.Float32},
+        ),
+        similar_to=table([(row[a], row[b], value) for a, b, value in similar], {**ends, "similarity": pl.Float64}),
+        mentions=table([(document_row[a], row[b], count) for a, b, count in mentions], {**ends, "count": pl.Int32}),
+    )
+
+
+def document(key, **fields):
+    return {**dict.fromkeys(DOCUMENT.properties), "hash": key, "id": key, "ids": [key], "labels": [], **fields}
+
+
+def sample(seed=0, size=12):
+    """A random graph with every kind of node and edge, and hostile text in every field."""
+    draw = random.Random(seed)
+    texts = [*HOSTILE, *(f"term{index}" for index in range(size))]
+    dates = [None, datetime(2020, 1, 2, 3, 4, 5), datetime(1901, 1, 1, 0, 0, 0, 5), datetime(1, 1, 1)]
+    documents = [
+        document(
+            f"h{index}", id=f"id{index // 2}", ids=[text, ""], title=text, source="", date=dates[index % 4], label=text
+        )
+        for index, text in enumerate(HOSTILE)
+    ]
+    documents.append(document("long", id="🙂" * 1000, author="a" * 20_000, labels=HOSTILE))
+    return graph(
+        [(a, b, draw.randint(1, 9)) for a, b in combinations(texts, 2) if draw.random() < 0.5],
+        texts=texts,
+        similar=[(a, b, draw.randint(1, 8) / 8) for a in texts for b in draw.sample(texts, 4) if a != b],
+        documents=documents,
+        mentions=[(each["hash"], text, draw.randint(1, 4)) for each in documents for text in draw.sample(texts, 14)],
+    )
+
+
+def to_networkx(tables):
+    texts = tables.terms["text"]
+    network = nx.Graph()
+    network.add_nodes_from(texts)
+    for source, target, weight, npmi in tables.co_occurs.rows():
+        network.add_edge(texts[source], texts[target], weight=weight, npmi=npmi)
+    return network
+
+
+def reference_scores(tables, without=()):
+    network = to_networkx(tables)
+    network.remove_nodes_from(without)
+    return nx.eigenvector_centrality(network, weight="weight", tol=1e-13, max_iter=100_000)
+
+
+def expected(tables):
+    """What `contents` should give."""
+
+    def properties(row):
+        return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in row.items() if v is not None}
+
+    texts, hashes = tables.terms["text"], tables.documents["hash"]
+    edges = [("CO_OCCURS", texts[a], texts[b], weight, npmi) for a, b, weight, npmi in tables.co_occurs.rows()]
+    edges += [("SIMILAR_TO", texts[a], texts[b], value) for a, b, value in tables.similar_to.rows()]
+    edges += [("MENTIONS", hashes[a], texts[b], count) for a, b, count in tables.mentions.rows()]
+    return {
+        "Term": {row["text"]: properties(row) for row in tables.terms.to_dicts()},
+        "Document": {row["hash"]: properties(row) for row in tables.documents.to_dicts()},
+        "edges": sorted(edges),
+    }
+
+
+def contents(store):
+    """Everything that a store shows of its workspace."""
+
+    def rows(cypher):
+        return [tuple(row.values()) for row in store.query(cypher, {}, timeout=30)]
+
+    def nodes(label, key):
+        found = [node["properties"] for (node,) in rows(f"MATCH (n:{label} {{workspace: $workspace}}) RETURN n")]
+        assert len({each[key] for each in found}) == len(found)
+        return {each[key]: {k: v for k, v in each.items() if k not in {"workspace", "build"}} for each in found}
+
+    def edges(label, key, kind, values):
+        pattern = f"(a:{label} {{workspace: $workspace}})-[r:{kind}]->(b)"
+        return [(kind, *row) for row in rows(f"MATCH {pattern} RETURN a.{key}, b.text, {values}")]
+
+    return {
+        "Term": nodes("Term", "text"),
+        "Document": nodes("Document", "hash"),
+        "edges": sorted(
+            edges("Term", "text", "CO_OCCURS", "r.weight, r.npmi")
+            + edges("Term", "text", "SIMILAR_TO", "r.similarity")
+            + edges("Document", "hash", "MENTIONS", "r.count")
+        ),
+    }

@@ -1,0 +1,35 @@
+"""Load `sample(1)`, and die by SIGKILL just after a statement: killed_load.py URI WORKSPACE STATEMENT committed|open"""
+
+import os
+import signal
+import sys
+
+from graphs import sample
+
+from termweave.loaders.stores.server import Neo4jStore
+from termweave.loaders.stores.server.connection import Connection, Transaction
+
+uri, workspace, fatal, moment = sys.argv[1:]
+run, write = Transaction.run, Connection.write
+reached = []
+
+
+def run_then_die(self, name, /, *parts, **parameters):
+    rows = run(self, name, *parts, **parameters)
+    if name == fatal:
+        reached.append(self)
+        if moment == "open":
+            os.kill(os.getpid(), signal.SIGKILL)
+    return rows
+
+
+def commit_then_die(self, work):
+    used = []
+    result = write(self, lambda tx: used.append(tx) or work(tx))
+    if used[-1] in reached:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+
+
+Transaction.run, Connection.write = run_then_die, commit_then_die
+Neo4jStore(uri, workspace_id=workspace, name=workspace).load(sample(1))

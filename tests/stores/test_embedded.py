@@ -1,0 +1,113 @@
+"""What is particular to the LadybugDB file."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termweave.loaders.errors import InputError, StoreError
+from termweave.loaders.stores.embedded import EmbeddedStore, write_embedded, writer
+from termweave.loaders.stores.embedded.guard import read_only_statement
+
+from .graphs import contents, expected, sample
+
+TRICKY = st.lists(
+    st.sampled_from(["'", '"', "`", "\\", "/*", "*/", "*", "/", "//", "\n", "\r", ";", " ", "LOAD FROM ", "é", "$x"])
+).map("".join)
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    path = tmp_path_factory.mktemp("embedded") / "graph"
+    write_embedded(path, sample(), "name")
+    with closing(EmbeddedStore(path)) as store:
+        yield store
+
+
+def literal(text, quote):
+    return quote + text.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
+
+
+def test_one_file_is_written_in_parts_and_can_be_renamed(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "_EDGES_PER_COPY", 50)
+    folder = tmp_path / "it's [a] *case*"
+    folder.mkdir()
+    write_embedded(folder / "new", sample(), "o'name")
+    with closing(EmbeddedStore((folder / "new").rename(folder / "graph"))) as store:
+        assert contents(store) == expected(sample())
+        assert [path.name for path in folder.iterdir()] == ["graph"]
+
+
+def test_a_failed_write_leaves_no_file_and_an_existing_file_is_kept(tmp_path):
+    twice = replace(sample(), terms=pl.concat([sample().terms] * 2))
+    with pytest.raises(StoreError, match="Cannot write"):
+        write_embedded(tmp_path / "graph", twice, "name")
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "graph").write_text("mine")
+    with pytest.raises(StoreError, match="already exists"):
+        write_embedded(tmp_path / "graph", sample(), "name")
+    assert (tmp_path / "graph").read_text() == "mine"
+
+
+@pytest.mark.parametrize("content", [None, b"", b"not a database" * 1000], ids=["absent", "empty", "other"])
+def test_an_unreadable_file_gets_a_clear_error(tmp_path, content):
+    if content is not None:
+        (tmp_path / "graph").write_bytes(content)
+    with pytest.raises(StoreError, match="termweave build"):
+        EmbeddedStore(tmp_path / "graph")
+
+
+def test_gds_needs_neo4j(embedded):
+    with pytest.raises(StoreError, match="needs Neo4j"):
+        embedded.centrality(None)
+
+
+@pytest.mark.parametrize(
+    "cypher",
+    [
+        "LOAD FROM '{folder}/in.csv' RETURN *",
+        "WITH 1 AS x lOaD/**/FROM '{folder}/in.csv' RETURN *",
+        "UNWIND [1] AS x\u00a0LOAD FROM '{folder}/in.csv' RETURN *",
+        "CALL read_csv_serial('{folder}/in.csv') RETURN *",
+        "CALL show_tables() WITH name CALL file_info() RETURN *",
+        "CALL enable_plan_optimizer=true",
+        "COPY (MATCH (t:Term) RETURN t.text) TO '{folder}/out.csv'",
+        "EXPORT DATABASE '{folder}/out'",
+        "PROFILE EXPORT DATABASE '{folder}/out'",
+        "ATTACH '{folder}/in.csv' AS other (dbtype lbug)",
+    ],
+)
+def test_a_query_cannot_reach_files_or_settings(embedded, tmp_path, cypher):
+    (tmp_path / "in.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match="only read"):
+        embedded.query(cypher.format(folder=tmp_path), {}, timeout=10)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_the_catalogue_can_be_read(embedded):
+    assert {"name": "CO_OCCURS"} in embedded.query("CALL show_tables() RETURN name", {}, timeout=10)
+
+
+@given(TRICKY, st.sampled_from("'\""))
+def test_the_guard_and_the_engine_agree_on_where_a_string_ends(embedded, text, quote):
+    assert embedded.query(f"RETURN {literal(text, quote)} AS text", {}, timeout=10) == [{"text": text}]
+
+
+@given(TRICKY, TRICKY, st.sampled_from(["'{}'", '"{}"', "1 AS `{}`", "1 /*{}*/", "1 //{}\n", "1 {}"]))
+def test_no_quoting_lets_a_file_be_read(embedded, tmp_path_factory, before, after, wrapping):
+    path = tmp_path_factory.getbasetemp() / "private.csv"
+    path.write_text("hidden\n")
+    alias = "" if "AS" in wrapping else " AS x"
+    cypher = f"WITH {wrapping.format(before)}{alias} LOAD FROM '{path}' RETURN * //{after}"
+    try:
+        rows = embedded.query(cypher, {}, timeout=10)
+    except InputError:
+        return
+    assert "hidden" not in str(rows)
+
+
+def test_comments_never_reach_the_engine():
+    assert read_only_statement("RETURN 1 /* a **/ , 2 /* */ // end").split() == ["RETURN", "1", ",", "2"]
