@@ -1,6 +1,7 @@
 """Readers' items to cleaned, hashed batches. This runs in worker processes too, so it imports nothing heavy."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,6 +14,11 @@ from termweave.loaders.readers.records import Deferred, Item, Record, Skip, clea
 
 _ITEMS = 20_000
 _SIZE = 2 * limits.MB
+# With the further lines of a payload that was wrapped to a fixed width.
+_DATA_URI = re.compile(
+    r"data:[\w.+/=;-]{0,100};base64,[A-Za-z0-9+/%]*+"
+    r"(?:(?:\r?\n[A-Za-z0-9+/]{40,}+)++(?:\r?\n[A-Za-z0-9+/]++(?=[=\"')]))?)?=*"
+)
 
 
 class Found(NamedTuple):
@@ -69,7 +75,7 @@ def finish(items: list[Item]) -> Batch:
             batch.skips.append(item)
             continue
         place, row, text, title, own_id, source, author, date, labels = item
-        text, title = clean(text), clean(title)
+        text, title = clean(_without_media(text)), clean(_without_media(title))
         if not text and not title:
             batch.skips.append(Skip(place.file, row, "No text.", broken=False))
             continue
@@ -104,6 +110,10 @@ def _extract(item: Deferred) -> Record | Skip:
         raise
     except Exception as error:  # Each format's library fails in its own ways on a damaged file.
         return skip_for(error, item.record.place.file, item.record.row)
+
+
+def _without_media(text: str | None) -> str | None:
+    return _DATA_URI.sub("", text) if text and ";base64," in text else text
 
 
 def _short(value: str | None) -> str:

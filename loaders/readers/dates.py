@@ -80,6 +80,14 @@ def parse_date(value: Any) -> datetime | None:
         raise ValueError(f"{value!r} is out of range") from error
 
 
+def date_if_clear(value: Any) -> datetime | None:
+    """Read the date in a document's own metadata, where one that is malformed or ambiguous just counts as missing."""
+    try:
+        return None if _NUMERIC.match(str(value).strip()) else parse_date(value)
+    except ValueError:
+        return None
+
+
 def _utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 

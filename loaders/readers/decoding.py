@@ -1,8 +1,10 @@
 """Bytes to text. chardet chooses the encoding unless the user has."""
 
+import codecs
 import io
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 from termweave.loaders.readers import limits
@@ -17,6 +19,17 @@ logger = logging.getLogger("termweave")
 def decode(data: bytes, encoding: str | None = None) -> str:
     """Decode a whole document."""
     return data.decode(encoding or _detect(io.BytesIO(data)), "replace").removeprefix("\ufeff")
+
+
+def declared(charset: str | None) -> str | None:
+    """Give the encoding that a mail or HTTP header names, or None if the name says nothing reliable."""
+    try:
+        "".encode(charset or "ascii")
+        name = codecs.lookup(charset or "ascii").name
+    except (LookupError, ValueError):
+        return None
+    # Servers and mailers send these two by default, whatever the bytes are.
+    return None if name in ("ascii", "iso8859-1") else name
 
 
 def encoding_of(file: File, encoding: str | None) -> str:
@@ -40,16 +53,27 @@ def lines(file: File, encoding: str) -> Iterator[str]:
             line = text.readline(limits.DOCUMENT + 1)
 
 
+def chunks(file: File, encoding: str) -> Iterator[str]:
+    """Stream a file's text in pieces."""
+    with io.TextIOWrapper(file.open(), encoding, "replace") as text:
+        chunk = text.read(_SAMPLE).removeprefix("\ufeff")
+        while chunk:
+            yield chunk
+            chunk = text.read(_SAMPLE)
+
+
 def _detect(stream: IO[bytes]) -> str:
-    # The first accent of a large file may come late, so chardet is shown the stretches that are not plain ASCII.
+    # The first accent of a large file may come late, so chardet is shown the start, which may declare an encoding,
+    # and then only the stretches that are not plain ASCII.
     sample = bytearray()
-    try:
+    plain = True
+    with suppress(EOFError):  # The reader reports a truncated file, after the records that it still holds.
         while len(sample) <= _SAMPLE and (chunk := stream.read(_CHUNK) + stream.readline(_SAMPLE)):
-            if not chunk.isascii() or b"\0" in chunk:
+            telling = not chunk.isascii() or b"\0" in chunk
+            plain &= not telling
+            if telling or not sample:
                 sample += chunk
-    except EOFError:
-        pass  # The reader reports a truncated file, after the records that it still holds.
-    if not sample:
+    if plain:
         return "utf-8"
     import chardet
 

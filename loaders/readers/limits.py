@@ -6,6 +6,13 @@ DOCUMENT = 50 * MB
 """Characters in a document or a line, and bytes in a text file or a mail message."""
 PAGE = 20 * MB
 """Bytes of HTML, whose parsed tree is many times larger."""
+TAGS = 1_000_000
+TAG_DEPTH = 2_048
+"""Set by libxml2."""
+PDF_MEMORY = 2_000 * MB
+PDF_SECONDS = 120
+CELLS = 50_000_000
+"""Rows times columns in a sheet, empty cells included."""
 WHOLE_FILE = 500 * MB
 """Bytes in a PDF, Word or Excel file, which its library may hold in memory."""
 ID = 1_000

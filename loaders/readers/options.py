@@ -1,6 +1,5 @@
 """What a user can say about how to read files."""
 
-import codecs
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,11 +34,22 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(f"--date-order must be dmy or mdy, not {self.date_order!r}.")
+        for selector in (self.title_selector, self.text_selector):
+            if selector is not None:
+                _check_selector(selector)
         if self.encoding is not None:
             try:
-                codecs.lookup(self.encoding)
                 "".encode(self.encoding)
             except LookupError as error:
                 raise InputError(
                     f"--encoding {self.encoding!r} is unknown. Use a name such as utf-8, utf-16 or cp1252."
                 ) from error
+
+
+def _check_selector(selector: str) -> None:
+    from cssselect import HTMLTranslator, SelectorError
+
+    try:
+        HTMLTranslator().css_to_xpath(selector)
+    except SelectorError as error:
+        raise InputError(f"{selector!r} is not a CSS selector ({error}). Write one such as div.description.") from error

@@ -57,6 +57,7 @@ class Deferred(NamedTuple):
     record: Record
     finish: Callable[[Record], Record]
     size: int
+    """The memory that it holds or, if that is more, the bytes of HTML that would take as long to extract."""
 
 
 Item: TypeAlias = Record | Skip | Deferred
@@ -108,3 +109,9 @@ def host(url: str | None) -> str | None:
         return (urlsplit((url or "").strip()).hostname or "").removeprefix("www.") or None
     except ValueError:
         return None
+
+
+def real_title(title: str | None) -> str | None:
+    """Drop a title that an office program made up from its own name or the file's."""
+    made_up = re.search(r"(?i)^(untitled|microsoft \w+ - |word document$|document ?\d*$)|\.[a-z]{3,4}$", title or "")
+    return None if made_up else title

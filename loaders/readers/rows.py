@@ -1,10 +1,12 @@
 """Rows with named fields, from any tabular format, to records."""
 
 import logging
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -138,7 +140,7 @@ def _first(row: Mapping[str, Any], names: list[str]) -> Any:
 def _string(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace")

@@ -1,0 +1,121 @@
+"""Web pages: bytes to title and text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from termweave.loaders.readers import limits
+from termweave.loaders.readers.dates import date_if_clear
+from termweave.loaders.readers.decoding import declared, decode
+from termweave.loaders.readers.files import File
+from termweave.loaders.readers.options import ReadOptions
+from termweave.loaders.readers.records import Deferred, Item, NoTextError, Record, clean, host
+
+if TYPE_CHECKING:
+    from termweave.loaders.readers.markup import Element
+
+_SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(https?://\S+)")
+_TYPE = re.compile(r'"@type"\s*:\s*(\[[^\]]{0,200}\]|"[^"]*")')
+_PUBLISHED = re.compile(r'"date(?:Published|Posted)"\s*:\s*"([^"]+)"')
+
+
+@dataclass(frozen=True)
+class Page:
+    """The text of a web page, and what it says about itself."""
+
+    title: str | None
+    text: str
+    url: str | None
+    author: str | None
+    date: datetime | None
+
+
+def extract_page(
+    data: bytes, options: ReadOptions | None = None, *, url: str | None = None, charset: str | None = None
+) -> Page:
+    """Extract a page. `url` and `charset` are those of the HTTP exchange, if known. Nothing is fetched.
+
+    Raises NoTextError if a selector matches nothing, and UnreadableError for a page past the limits.
+    """
+    from termweave.loaders.readers.main_text import main_text
+    from termweave.loaders.readers.markup import parse, visible_text
+
+    options = options or ReadOptions()
+    markup = decode(data, options.encoding or declared(charset))
+    tree = parse(markup)
+    meta = _meta(tree)
+    linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
+    url = url or _own_url(markup, tree, meta)
+    title = _select(tree, options.title_selector, "title") if options.title_selector else _title(tree, meta)
+    title = clean(" ".join(title.split()))
+    dates = [meta.get(name) for name in ("article:published_time", "datepublished", "date", "dc.date")]
+    dates += _PUBLISHED.findall(linked_data)[:1] + tree.xpath("(//time/@datetime)[1]")
+    if options.text_selector:
+        text = _select(tree, options.text_selector, "text")
+    elif options.all_text:
+        text = visible_text(tree)
+    else:
+        types = {*re.findall(r"\w+", " ".join(_TYPE.findall(linked_data))), meta.get("og:type", "").lower()}
+        types |= {address.rpartition("/")[2] for address in tree.xpath("//@itemtype")}
+        # A page that scripts fill in has no text of its own but its description.
+        text = main_text(tree, url=url, types=types) or meta.get("og:description") or meta.get("description", "")
+    # A heading that is also the title would count twice.
+    text = clean(text).removeprefix(f"{title}\n\n")
+    date = next(filter(None, map(date_if_clear, dates)), None)
+    return Page(title or None, "" if text == title else text, url, meta.get("author"), date)
+
+
+def read(file: File, options: ReadOptions) -> Iterator[Item]:
+    """Yield a saved page."""
+    yield deferred_page(Record(file.place, None, None), file.read(limits.DOCUMENT, "a saved page"), options)
+
+
+def deferred_page(
+    record: Record, data: bytes, options: ReadOptions, *, url: str | None = None, charset: str | None = None
+) -> Deferred:
+    """Put off the extraction of a page."""
+    return Deferred(record, partial(with_page, data=data, options=options, url=url, charset=charset), len(data))
+
+
+def with_page(record: Record, *, data: bytes, options: ReadOptions, url: str | None, charset: str | None) -> Record:
+    """Fill a record from a page. The page's own date goes before the date on which it was captured."""
+    page = extract_page(data, options, url=url, charset=charset)
+    return record._replace(
+        text=page.text, title=page.title, source=host(page.url), author=page.author, date=page.date or record.date
+    )
+
+
+def _meta(tree: "Element") -> dict[str, str]:
+    found: dict[str, str] = {}
+    for tag in tree.iter("meta"):
+        if content := (tag.get("content") or "").strip():
+            found.setdefault((tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(), content)
+    return found
+
+
+def _own_url(markup: str, tree: "Element", meta: dict[str, str]) -> str | None:
+    urls = [*_SAVED_FROM.findall(markup[:2000]), *tree.xpath("//link[@rel='canonical']/@href"), meta.get("og:url")]
+    return next((str(url).strip() for url in (*urls, *tree.xpath("//base/@href")) if host(url)), None)
+
+
+def _title(tree: "Element", meta: dict[str, str]) -> str:
+    """Prefer the heading that the title repeats, as it comes without the site's name."""
+    title = " ".join((meta.get("og:title") or tree.xpath("string((//title[not(ancestor::svg)])[1])")).split())
+    headings = [" ".join(heading.text_content().split()) for heading in tree.xpath("(//h1|//h2)[position() < 10]")]
+    repeated = [heading for heading in headings if heading in title and 2 * len(heading) > len(title)]
+    return max(repeated, key=len, default=title) or str(tree.xpath("string((//h1)[1])"))
+
+
+def _select(tree: "Element", selector: str, role: str) -> str:
+    from termweave.loaders.readers.markup import visible_text
+
+    matches = tree.cssselect(selector)
+    matched = set(matches)
+    outermost = (element for element in matches if matched.isdisjoint(element.iterancestors()))
+    texts = [text for element in outermost if (text := visible_text(element) or element.get("content"))]
+    if not texts:
+        raise NoTextError(f"Nothing on the page matches --{role}-selector {selector!r}.")
+    return texts[0] if role == "title" else "\n\n".join(texts)
