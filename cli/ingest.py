@@ -15,12 +15,32 @@ from termweave.loaders.readers.options import DateOrder, ReadOptions
 if TYPE_CHECKING:
     from termweave.service import Workspace
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders; - is standard input.")]
-Column = Annotated[str | None, typer.Option(metavar="NAME", help="Found by itself unless given.")]
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files, folders and archives; - is standard input.")
+]
+_FIELDS = "Columns and pages"
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help='Found by itself unless given; "" is none.', rich_help_panel=_FIELDS)
+]
+Selector = Annotated[
+    str | None, typer.Option(metavar="CSS", help="Pages that lack it are skipped.", rich_help_panel=_FIELDS)
+]
+AllText = Annotated[
+    bool, typer.Option("--all-text", help="Keep all of a page's text, not only the main text.", rich_help_panel=_FIELDS)
+]
 
 
 def _read_options(
     text_column: Column = None,
+    title_column: Column = None,
+    id_column: Column = None,
+    author_column: Column = None,
+    source_column: Column = None,
+    date_column: Column = None,
+    label_column: Column = None,
+    all_text: AllText = False,
+    title_selector: Selector = None,
+    text_selector: Selector = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1252. Detected unless given.")] = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")] = False,

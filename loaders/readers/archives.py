@@ -5,13 +5,12 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, TYPE_CHECKING, Any, Self, cast
 
 from termweave.loaders.readers import limits
-from termweave.loaders.readers.files import File, Opener, spooled
+from termweave.loaders.readers.files import File, Opener, spooled, up_to_damage
 from termweave.loaders.readers.records import Place, Skip, UnreadableError, clean
 
 if TYPE_CHECKING:
@@ -59,7 +58,19 @@ def _zip(file: File) -> Iterator[File | Skip]:
 def _tar(file: File) -> Iterator[File | Skip]:
     import tarfile
 
-    with file.open() as stream, tarfile.open(fileobj=stream, mode="r|", bufsize=_CHUNK // 4) as archive:
+    class Header(tarfile.TarInfo):
+        """tarfile takes a damaged or missing header for the end of the archive, and says nothing."""
+
+        @classmethod
+        def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+            try:
+                return super().fromtarfile(archive)
+            except tarfile.HeaderError as error:
+                if type(error).__name__ == "EOFHeaderError":
+                    raise
+                raise UnreadableError(f"The archive is damaged or cut short: {error}.") from error
+
+    with file.open() as stream, tarfile.open(fileobj=stream, mode="r|", tarinfo=Header) as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
             file.allowance.spend(member.size if member.issparse() else 0, members=1)
@@ -83,7 +94,7 @@ def _member(archive: File, path: str, opener: Opener, *, seeks: bool) -> File:
 def _decompressed(file: File, kind: str) -> File:
     reached = [0]
     # A bomb is refused here, before time goes into its records. An ordinary file leaves the loop almost at once.
-    with _Inflating(file, kind, reached) as probe, suppress(EOFError):
+    with _Inflating(file, kind, reached) as probe, up_to_damage():
         while probe.read(_CHUNK) and not _PROBE < probe.packed.tell() > reached[0] / limits.EXPANSION_RATIO:
             pass
     name = re.sub(r"\.(gz|gzip|zst|zstd|xz|bz2)$", "", re.sub(r"\.t(gz|xz|zst|bz2)$", ".tar", file.name))
@@ -129,9 +140,9 @@ class _Inflating(io.RawIOBase):
 
 def _decompressor(kind: str, packed: IO[bytes]) -> io.BufferedIOBase:
     if kind == "gzip":
-        from isal import igzip
+        import gzip
 
-        return cast(io.BufferedIOBase, igzip.IGzipFile(fileobj=packed, mode="rb"))
+        return gzip.GzipFile(fileobj=packed, mode="rb")
     if kind == "xz":
         import lzma
 

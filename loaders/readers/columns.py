@@ -21,7 +21,7 @@ _NAMES = {
     "source": "source sourcename site sitename channel channelname domain forum subreddit",
     "url": "url link permalink uri sourceurl pageurl",
     "date": "date datetime timestamp createdat createdutc created published publishedat publisheddate datepublished "
-    "pubdate publicationdate postedat posted postdate dateposted sentat sent createddate datecreated time year",
+    "pubdate publicationdate postedat posted postdate dateposted sentat sent ts createddate datecreated time year",
     "label": "label labels category categories class tags",
 }
 _ROLES = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
@@ -76,7 +76,7 @@ class Columns:
                 roles = [usual]
             for role in roles:
                 self.roles[role].append(name)
-                self.roles[role].sort(key=lambda name, role=role: (name != self._chosen.get(role), _ranked(name)[1]))
+                self.roles[role].sort(key=lambda name: (name not in self._chosen.values(), _ranked(name)[1]))
 
     def _choose_text(self, names: list[str], sample: Sequence[Mapping[str, Any]]) -> None:
         usual = self.roles["text"]

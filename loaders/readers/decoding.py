@@ -4,11 +4,11 @@ import codecs
 import io
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO
+from functools import partial
+from typing import IO, cast
 
 from termweave.loaders.readers import limits
-from termweave.loaders.readers.files import File, too_large
+from termweave.loaders.readers.files import File, too_large, up_to_damage
 
 _SAMPLE = 200_000
 _CHUNK = 16_384
@@ -54,12 +54,10 @@ def lines(file: File, encoding: str) -> Iterator[str]:
 
 
 def chunks(file: File, encoding: str) -> Iterator[str]:
-    """Stream a file's text in pieces."""
-    with io.TextIOWrapper(file.open(), encoding, "replace") as text:
-        chunk = text.read(_SAMPLE).removeprefix("\ufeff")
-        while chunk:
-            yield chunk
-            chunk = text.read(_SAMPLE)
+    """Stream a file's text in pieces, as soon as they can be had."""
+    with file.open() as stream:
+        pieces = iter(partial(cast(io.BufferedIOBase, stream).read1, _SAMPLE), b"")
+        yield from codecs.iterdecode(pieces, encoding, "replace")
 
 
 def _detect(stream: IO[bytes]) -> str:
@@ -67,7 +65,7 @@ def _detect(stream: IO[bytes]) -> str:
     # and then only the stretches that are not plain ASCII.
     sample = bytearray()
     plain = True
-    with suppress(EOFError):  # The reader reports a truncated file, after the records that it still holds.
+    with up_to_damage():
         while len(sample) <= _SAMPLE and (chunk := stream.read(_CHUNK) + stream.readline(_SAMPLE)):
             telling = not chunk.isascii() or b"\0" in chunk
             plain &= not telling

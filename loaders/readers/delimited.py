@@ -4,12 +4,11 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.decoding import encoding_of, lines
-from termweave.loaders.readers.files import File
+from termweave.loaders.readers.files import File, up_to_damage
 from termweave.loaders.readers.grids import TOP, Cells, find_header, known_names, name_cells
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Skip
@@ -38,9 +37,9 @@ def _dialect(file: File, encoding: str, options: ReadOptions) -> tuple[str, int]
     """Choose the separator that shows the most known column names, or else the most even rows; and give the width."""
     top: list[str] = []
     size = 0
-    with suppress(EOFError):
+    with up_to_damage():
         for line in islice(lines(file, encoding), 100 * TOP):
-            top.append(line)
+            top.append(line[: limits.MB // 4])
             if (size := size + len(line)) > limits.MB / 4 and len(top) > 5:
                 break
     hint = _HINT.fullmatch(top[0]) if top else None

@@ -30,7 +30,7 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
     failures: list[tuple[Place, UnreadableError]] = []
     any_read = False
     for name in names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if not sheet.height:
             continue
         place = Place(f"{file.place.file}/{name}", f"{file.place.name}/{name}" if len(names) > 1 else file.place.name)

@@ -93,6 +93,17 @@ def too_large(limit: int, what: str) -> UnreadableError:
     return UnreadableError(f"Larger than {limits.megabytes(limit)}, the limit for {what}. Split it.")
 
 
+@contextmanager
+def up_to_damage() -> Iterator[None]:
+    """End a look ahead quietly where the file is damaged. The main pass keeps what comes before, and reports it."""
+    try:
+        yield
+    except (UnreadableError, ScratchError):
+        raise
+    except Exception:
+        return
+
+
 class ScratchError(OSError):
     """The scratch disk failed, which is no fault of the input and so must not be listed as a skip."""
 

@@ -1,12 +1,15 @@
 """Tell a file's format from its first bytes and its name."""
 
+import csv
 import json
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from termweave.loaders.readers.files import File
+from termweave.loaders.readers import limits
+from termweave.loaders.readers.columns import plain, role_of
+from termweave.loaders.readers.files import File, up_to_damage
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, NoTextError
 
@@ -67,11 +70,15 @@ def identify(file: File, options: ReadOptions) -> str:
         return str(signature.lastgroup)
     if named not in (None, "plain_text", "json_lines", "json_tree"):
         return named
-    text = head.decode(options.encoding or json.detect_encoding(head), "replace").removeprefix("\ufeff")
+    text = _peek(head, options)
     if len(_CONTROL.findall(text.rstrip("\0"))) > max(2, len(text) / 50):
         raise NoTextError("A binary file of unknown format.")
     if named in ("json_lines", "json_tree"):
+        with up_to_damage():
+            text = _peek(file.head(limits.MB), options)
         return _json_format(text, named)
+    if file.name.endswith((".md", ".markdown", ".rst")):
+        return "plain_text"
     return _text_format(text, file, options, named)
 
 
@@ -79,6 +86,13 @@ def reader(name: str) -> Callable[[File, ReadOptions], Iterator[Item]]:
     """Give the function that reads a format."""
     function: Callable[[File, ReadOptions], Iterator[Item]] = import_module(f"{__package__}.{name}").read
     return function
+
+
+def _peek(head: bytes, options: ReadOptions) -> str:
+    """Decode well enough to see the structure. A few NUL bytes are a sign of a binary file, not of UTF-16."""
+    wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 3 * head[:30].count(0) > len(head[:30])
+    encoding = options.encoding or (json.detect_encoding(head) if wide else "utf-8")
+    return re.sub(r"\r\n?", "\n", head.decode(encoding, "replace").removeprefix("\ufeff"))
 
 
 def _json_format(text: str, named: str | None) -> str:
@@ -94,13 +108,13 @@ def _text_format(text: str, file: File, options: ReadOptions, named: str | None)
         return "mail"
     if WHATSAPP.match(text.lstrip()) and (re.search(r"whatsapp|_chat\.txt", file.name) or _is_chat(text)):
         return "whatsapp"
-    if _HTML.match(text) and not file.name.endswith((".md", ".markdown")):
+    if _HTML.match(text):
         return "pages"
     if named is None and _HEADERS.match(text) and re.search(r"^From:", text, re.MULTILINE | re.IGNORECASE):
         return "mail"
     if _JSON.match(text) and (named is None or _json_format(text, None) == "json_lines"):
         return _json_format(text, None)
-    return "delimited" if _has_header(text, options) else "plain_text"
+    return "delimited" if _is_table(text, options, named) else "plain_text"
 
 
 def _is_chat(text: str) -> bool:
@@ -109,15 +123,20 @@ def _is_chat(text: str) -> bool:
     return 2 * sum(re.match(r"[^:]{1,60}: ", line) is not None for line in stamped) >= len(stamped)
 
 
-def _has_header(text: str, options: ReadOptions) -> bool:
-    """Say whether text without a table's suffix, as from a pipe or Excel's "Unicode Text", starts with column names."""
-    from termweave.loaders.readers.columns import plain, role_of
-
-    for line in text.splitlines()[:10]:
-        names = re.split(r"[,;\t|]", line)
-        roles = {role_of(name) for name in names} - {None}
-        if options.text_column and plain(options.text_column) in map(plain, names):
-            return True
-        if len(roles) > 1 and roles & {"text", "title"} and all(len(name.split()) <= 3 for name in names):
-            return not line.lstrip().startswith("|")  # That is a table inside Markdown.
+def _is_table(text: str, options: ReadOptions, named: str | None) -> bool:
+    """Say whether text without a table's suffix, as from a pipe or Excel's "Unicode Text", is a table with a header."""
+    wanted = plain(options.text_column or "text")
+    if named is None and plain(text.partition("\n")[0][:100]) == wanted:
+        return True
+    for separator in ",\t;|":
+        rows = [cells for cells in csv.reader(text.splitlines(keepends=True), delimiter=separator) if cells]
+        for start, names in enumerate(rows[:10]):
+            # The last row may have been cut short by the end of the sample.
+            below = rows[start + 1 : -1] or rows[start + 1 :]
+            if len(names) < 2 or not below or any(len(name.split()) > 3 for name in names):
+                continue
+            even = sum(len(cells) == len(names) for cells in below) / len(below)
+            roles = {"text" if plain(name) == wanted else role_of(name) for name in names} - {None}
+            if (roles & {"text", "title"} and even > 0.5) or (named is None and not start and even == 1 < len(below)):
+                return True
     return False

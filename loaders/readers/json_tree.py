@@ -13,7 +13,7 @@ import ijson
 from termweave.loaders.readers import chats, limits
 from termweave.loaders.readers.columns import plain, role_of
 from termweave.loaders.readers.decoding import chunks
-from termweave.loaders.readers.files import File, too_large
+from termweave.loaders.readers.files import ExpansionError, File, too_large
 from termweave.loaders.readers.json_lines import json_encoding
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import AmbiguousError, Item, Record, Skip, UnreadableError, skip_for
@@ -21,6 +21,8 @@ from termweave.loaders.readers.rows import Row, as_row, read_rows
 
 _OUTLINE_KEYS = 1000
 _OUTLINE_TEXT = 300
+_QUOTE = re.compile(r'(?<!\\)"')
+_REPLIES = ("comments", "replies", "answers")
 _PREAMBLE = re.compile(r"\A\s*(?:```\w*\s*|//.*\n)")
 
 
@@ -63,15 +65,20 @@ class _Utf8:
     def __init__(self, file: File, encoding: str) -> None:
         self._chunks = chunks(file, encoding)
         self._started = False
-        self._run = 0
 
     def read(self, size: int) -> bytes:
-        text = next(self._chunks, "") if size else ""
+        # The parser scans an unfinished string again with each piece, so a long one is handed over at once.
+        pieces: list[str] = []
+        length = 0
+        while size and (piece := next(self._chunks, "")):
+            pieces.append(piece)
+            if (length := length + len(piece)) > limits.DOCUMENT:
+                raise too_large(limits.DOCUMENT, "a JSON value")
+            if _QUOTE.search(piece):
+                break
+        text = "".join(pieces)
         if text and not self._started:
-            self._started, text = True, _PREAMBLE.sub(" ", text)
-        self._run = 0 if '"' in text else self._run + len(text)
-        if self._run > limits.DOCUMENT:
-            raise too_large(limits.DOCUMENT, "a JSON value")
+            self._started, text = True, _PREAMBLE.sub(" ", text.removeprefix("\ufeff"))
         return re.sub(r"\n```\s*\Z", "\n", text).encode("utf-8", "replace")
 
 
@@ -109,8 +116,8 @@ def _outline(events: Iterator[tuple[str, Any]]) -> Any:
                     raise RecursionError
     except RecursionError as error:
         raise UnreadableError(f"Nested more than {limits.JSON_DEPTH} levels deep, the limit.") from error
-    except (UnreadableError, EOFError):
-        if not top:
+    except Exception as error:
+        if not top or isinstance(error, ExpansionError):
             raise
     return top[0] if top else None
 
@@ -165,26 +172,25 @@ def _values(outline: Any, parse: Callable[..., Iterator[Any]], options: ReadOpti
             plain(options.text_column) in (plain(name), plain(last)) if options.text_column else role_of(last) == "text"
         )
 
-    def has_text(record: Any) -> bool:
-        return isinstance(record, dict) and any(map(is_text, as_row(record) or {}))
+    def text_keys(record: Any) -> set[str]:
+        return set(filter(is_text, as_row(record) or {})) if isinstance(record, dict) else set()
 
     lists = dict(_lists(outline, ""))
-    with_text = [prefix for prefix, first in lists.items() if has_text(first)]
-    own_text = [key for key, value in outline.items() if is_text(key) and isinstance(value, str)]
-    if own_text and with_text:
-        # A post with its replies: each is a record.
-        return lambda: (value for prefix in ("", *with_text) for value in parse(ijson.items, prefix))
+    with_text = [prefix for prefix, first in lists.items() if text_keys(first)]
+    own_text = {plain(key) for key, value in outline.items() if is_text(key) and isinstance(value, str)}
+    # A description or a message beside a list of records is about the list.
+    if own_text - {"description", "summary", "message", "comment"} or (own_text and not with_text):
+        with_text = ["", *(prefix for prefix in with_text if prefix.removesuffix(".item") in _REPLIES)]
+    elif with_text and not set.intersection(*(text_keys(lists[prefix]) for prefix in with_text)):
+        raise _ambiguous(with_text)
     if with_text:
         return lambda: (value for prefix in with_text for value in parse(ijson.items, prefix))
-    if own_text:
-        return lambda: parse(ijson.items, "")
     if any(map(is_text, outline)) and len({type(value) for value in outline.values()}) == 1:
         return lambda: (row for table in parse(ijson.items, "") for row in _by_column(table))
-    if all(map(has_text, outline.values())) and len(outline) > 1:
+    if all(map(text_keys, outline.values())) and len(outline) > 1:
         return lambda: ({"id": key} | value for key, value in parse(ijson.kvitems, ""))
     if len(lists) > 1:
-        names = ", ".join(repr(prefix.removesuffix(".item")) for prefix in islice(lists, 20))
-        raise AmbiguousError(f"The records could be under {names}. Name the key of their text with --text-column.")
+        raise _ambiguous(list(lists))
     if "columns" in outline and "data" in outline:
         return lambda: (
             dict(zip(names, cells, strict=False))
@@ -194,6 +200,11 @@ def _values(outline: Any, parse: Callable[..., Iterator[Any]], options: ReadOpti
     if not lists and len(outline) == 1 and isinstance(only := next(iter(outline.values())), list) and only:
         lists = {f"{next(iter(outline))}.item": None}
     return lambda: parse(ijson.items, next(iter(lists), ""))
+
+
+def _ambiguous(prefixes: list[str]) -> AmbiguousError:
+    names = " or ".join(repr(prefix.removesuffix(".item")) for prefix in prefixes[:20])
+    return AmbiguousError(f"The records could be under {names}. Name the key of their text with --text-column.")
 
 
 def _lists(outline: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -31,9 +31,9 @@ _NOT_ARTICLE = re.compile(
     r" (?:postbit|post_?body|postcontainer|bbWrapper|message-?[bB]ody|messageText|bbp-reply|topic-post|cPost|"
     r"forum-?post|wpforo-post|single-product|product-description)"
 )
-_CLASSES = etree.XPath("//@class", smart_strings=False)
+_CLASSES: Any = etree.XPath("//@class", smart_strings=False)
 _NEVER_TEXT = ("script", "style", "svg", "template", "iframe", "select", "textarea", "button")
-_NAMED = etree.XPath("/html/body/descendant::*[@class or @id or @itemprop]")
+_NAMED: Any = etree.XPath("/html/body/descendant::*[@class or @id or @itemprop]")
 _BETWEEN_LINKS = " \t\r\n\xa0|/>»›·•,-–[]()"
 _SHORTEST_POST = 20
 _SHORTEST_ARTICLE = 500
@@ -44,21 +44,21 @@ def main_text(tree: Element, *, url: str | None, types: set[str]) -> str:
     _prune(tree)
     thread = any(map(_THREAD.search, types))
     listing = any(map(_LISTING.search, types))
-    in_forum = thread or bool(_THREAD_URL.search(url or ""))
-    says_article = not in_forum and any(map(_ARTICLE.search, types))
-    article = _article(tree) if says_article else None
-    # Many publishing systems call every page an article, so the claim yields to the markup of a forum or a shop.
-    if article and len(article) >= _SHORTEST_ARTICLE and not _NOT_ARTICLE.search(" ".join(["", *_CLASSES(tree)])):
+    # Many publishing systems call every page an article, so that yields to any sign of a forum or a shop.
+    doubtful = thread or bool(_THREAD_URL.search(url or "") or _NOT_ARTICLE.search(" ".join(["", *_CLASSES(tree)])))
+    article = _article(tree) if not doubtful and any(map(_ARTICLE.search, types)) else None
+    if article and len(article) >= _SHORTEST_ARTICLE:
         return article
     named = [(element, names_of(element)) for element in _NAMED(tree)]
     own = _own_letters(tree)
     posts = _posts(named, own)
     rest = visible_text(tree, mark_quotes=bool(posts), leave_out=frozenset(_furniture(tree, named, posts, own)))
-    if rest and (thread or listing or (in_forum and posts)):
+    if rest and (thread or listing or (doubtful and posts)):
         return rest
     article = _article(tree) if article is None else article
     at_stake = posts + [element for element, names in named if _PRICE.search(names)]
-    if len(article) < len(rest) / 2 or any(_is_lost(element, article, rest) for element in at_stake[:200]):
+    too_short = len(article) < max(_SHORTEST_ARTICLE, len(rest) / 2)
+    if rest and (too_short or any(_is_lost(element, article, rest) for element in at_stake[:200])):
         return rest
     return article
 

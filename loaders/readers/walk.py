@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -92,7 +91,7 @@ def _read_path(path: Path, place: Place, options: ReadOptions, *, stop: bool) ->
     except OSError as error:
         yield skip_for(error, place.file)
     else:
-        yield from _read_file(File(place, partial(path.open, "rb"), allowance, place.base.lower()), options, stop=stop)
+        yield from _read_file(File(place, lambda: path.open("rb"), allowance, place.base.lower()), options, stop=stop)
 
 
 def _read_stream(stream: IO[bytes], place: Place, options: ReadOptions) -> Iterator[Item]:

@@ -12,6 +12,8 @@ from termweave.loaders.readers.records import Deferred, Item
 # Starting workers takes about as long as extracting this many bytes of pages.
 _WORTH_A_POOL = 8_000_000
 _LOOK_AHEAD = 8
+# Many groups are in flight at once, so one with a huge file is not sent.
+_LARGEST_SENT = 50_000_000
 
 
 def batches(items: Iterable[Item], workers: int | None) -> Iterator[Batch]:
@@ -26,7 +28,7 @@ def batches(items: Iterable[Item], workers: int | None) -> Iterator[Batch]:
         if workers != 1 and cost >= _WORTH_A_POOL:
             yield from _in_pool(chain(waiting, groups), workers)
             return
-        if not cost or len(waiting) >= _LOOK_AHEAD:
+        if not cost or workers == 1 or len(waiting) >= _LOOK_AHEAD:
             yield finish(waiting.pop(0))
     yield from map(finish, waiting)
 
@@ -50,4 +52,4 @@ class _ByCost(Executor):
         self._cheap = cheap
 
     def submit(self, function: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return (self._costly if _cost(args[0]) else self._cheap).submit(function, *args, **kwargs)
+        return (self._costly if 0 < _cost(args[0]) <= _LARGEST_SENT else self._cheap).submit(function, *args, **kwargs)

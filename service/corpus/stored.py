@@ -10,19 +10,19 @@ from termweave.service.folder import DOCUMENTS, Folder, Manifest
 TEXTS = pl.Schema({"hash": pl.String, "title": pl.String, "text": pl.String})
 OCCURRENCES = pl.Schema(
     {
-        "hash": pl.String,
-        "part": pl.String,
-        "id": pl.String,
-        "source": pl.String,
-        "author": pl.String,
+        "hash": pl.String(),
+        "part": pl.String(),
+        "id": pl.String(),
+        "source": pl.String(),
+        "author": pl.String(),
         "date": pl.Datetime("us"),
         "labels": pl.List(pl.String),
-        "file": pl.String,
-        "row": pl.Int64,
+        "file": pl.String(),
+        "row": pl.Int64(),
     }
 )
 # `name` is the path that a missing id was made from, and null where the record had an id of its own.
-STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String})
+STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String()})
 SKIPPED = pl.Schema({"file": pl.String, "row": pl.Int64, "reason": pl.String})
 
 

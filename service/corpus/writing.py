@@ -15,7 +15,6 @@ from termweave.service.folder import DOCUMENTS, Folder, Manifest, replacing
 
 PART_SIZE = 2_000_000
 """Characters of text in a part."""
-_DESCRIPTION = ["hash", "id", "source", "author", "date", "labels"]
 
 
 class PartWriter:
@@ -52,7 +51,7 @@ def write_part(folder: Folder, texts: pl.DataFrame) -> str:
 def commit(folder: Folder, manifest: Manifest, occurrences: pl.DataFrame, skipped: pl.DataFrame) -> None:
     """Make these the workspace's occurrences and skips. Only the parts that they name are kept."""
     occurrences = occurrences.select(STORED_OCCURRENCES.names()).sort(
-        *_DESCRIPTION[:-1], pl.col("labels").list.join("\0"), "file", "row"
+        "hash", "id", "source", "author", "date", pl.col("labels").list.join("\0"), "file", "row"
     )
     skipped = skipped.unique().sort("file", "row", "reason")
     # New names each time, as the old files must stay as they are until the manifest is replaced.
@@ -72,12 +71,9 @@ def corpus_hash(occurrences: pl.DataFrame) -> str | None:
     """Hash what sorted occurrences say of their documents, leaving out where the files lay."""
     if occurrences.is_empty():
         return None
-    fields = (
-        *_DESCRIPTION[:3],
-        pl.col("author").fill_null(""),
-        pl.col("date").dt.epoch("us").cast(pl.String).fill_null(""),
-    )
-    line = pl.concat_str(*fields, pl.col("labels").list.join("\0"), pl.lit("\0"), separator="\0")
+    date, labels = pl.col("date").dt.epoch("us").cast(pl.String), pl.col("labels").list.join("\0")
+    fields = [pl.col("hash", "id", "source"), pl.col("author").fill_null(""), date.fill_null(""), labels]
+    line = pl.concat_str(*fields, pl.lit("\0"), separator="\0")
     return _digest(occurrences.select(line).to_series())[:32]
 
 

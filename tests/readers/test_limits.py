@@ -1,0 +1,75 @@
+"""Input past a limit is refused by name, in a process that has little memory to spare."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+from readers.samples import read, response, save, workbook, zipped
+
+from termweave.loaders.readers import limits
+
+CAPPED = """
+import resource, sys
+from pathlib import Path
+from termweave.loaders.readers import batches, options, walk
+resource.setrlimit(resource.RLIMIT_DATA, (400_000_000, 400_000_000))
+batch = batches.finish(list(walk.read([Path(sys.argv[1])], options.ReadOptions())))
+print(len(batch.found), *(skip.reason for skip in batch.skips))
+"""
+
+
+def repeated(unit, megabytes):
+    return gzip.compress(unit * (limits.MB // len(unit))) * megabytes
+
+
+def nested(levels):
+    return zipped({"a.zip": nested(levels - 1)} if levels > 1 else {"a.txt": "deep"})
+
+
+EXCESSES = {
+    "rows.csv.gz": (lambda: gzip.compress(b"text\n") + repeated(b"a\n", 2000), "Unpacks to more than"),
+    "nested-bombs.zip": (lambda: zipped({f"{n}.gz": repeated(b"a", 300) for n in range(20)}), "Unpacks to more than"),
+    "book.txt.gz": (lambda: repeated(b"word ", 60), "Larger than 50 MB"),
+    "line.jsonl.gz": (lambda: gzip.compress(b'{"text": "') + repeated(b"word ", 60), "Larger than 50 MB"),
+    "value.json.gz": (lambda: gzip.compress(b'[{"text": "') + repeated(b"word ", 60), "Larger than 50 MB"),
+    "body.warc": (
+        lambda: response(
+            "http://example.org/", gzip.compress(b"a" * 60_000_000, 1), headers="Content-Encoding: gzip\r\n"
+        ),
+        "Larger than 50 MB",
+    ),
+    "deep.zip": (lambda: nested(6), "more than 5 levels"),
+    "deep.json": (lambda: "[" * 100_000, "more than 100 levels"),
+    "deep.jsonl": (lambda: '{"a":' * 100_000, "Nested too deeply"),
+    "deep.html": (lambda: "<div>a" * 5000, "nested more than 2,048"),
+    "tags.html": (lambda: "<br>" * 1_000_001, "More than 1,000,000 tags"),
+    "wide.csv": (lambda: "a," * 10_000_000, "More than 20,000 columns"),
+    "stray.xlsx": (lambda: workbook({"A": {(0, 0): "text", (1_000_000, 16_000): "x"}}), "Delete stray cells"),
+}
+
+
+@pytest.mark.parametrize("name", EXCESSES)
+def test_excess_is_refused_under_a_memory_cap(tmp_path, name):
+    make, reason = EXCESSES[name]
+    command = [sys.executable, "-c", CAPPED, save(tmp_path / name, make())]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
+    assert run.stdout.startswith("0 ")
+    assert reason in run.stdout
+
+
+def test_a_zip_is_refused_on_what_it_declares(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_FLOOR", 1000)
+    result = read(tmp_path / "a.zip", zipped({"a.txt": "fine", "b.txt": "a" * 2_000_000}))
+    assert not result.docs
+    assert "Unpacks to more than" in result.skips[0].reason
+
+
+def test_the_deepest_allowed_nesting_is_read(tmp_path):
+    assert read(tmp_path / "a.zip", nested(5)).texts == ["deep"]
+
+
+def test_long_ids_are_cut_but_stay_distinct(tmp_path):
+    docs = read(tmp_path / "t.csv", f"id,text\n{'x' * 2000}1,a\n{'x' * 2000}2,b\n").docs
+    assert [len(doc.id) for doc in docs] == [1000, 1000]
+    assert docs[0].id != docs[1].id
