@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 from pathlib import Path
@@ -24,12 +25,21 @@ def java_home() -> Path:
             settings = dict(re.findall(r"(\S+) = (.*)", shown.stderr))
             if settings.get("java.specification.version") in _SUPPORTED_JAVA:
                 return Path(settings["java.home"])
-    return _from_conda_forge("openjdk", "17.*") / "lib" / "jvm"
+    home = _from_conda_forge("openjdk", "17.*") / "lib" / "jvm"
+    _trust_as_python_does(home)
+    return home
 
 
 def maven() -> Path:
     """The `mvn` program."""
     return Path(shutil.which("mvn") or _from_conda_forge("maven", "3.*") / "bin" / "mvn")
+
+
+def _trust_as_python_does(home: Path) -> None:
+    """A fetched Java has its own list of certificate authorities, which lacks those of a company's proxy."""
+    bundle, store = ssl.get_default_verify_paths().cafile, home / "lib" / "security" / "jssecacerts"
+    if bundle and not store.exists():
+        subprocess.run([home / "bin" / "java", Path(__file__).with_name("TrustStore.java"), bundle, store], check=True)
 
 
 def _from_conda_forge(package: str, version: str) -> Path:

@@ -18,6 +18,7 @@ from filelock import FileLock
 from java_tools import CACHE, java_home, maven
 
 POM = Path(__file__).with_name("neo4j-pom.xml")
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _START_SECONDS = 240
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch")
 _SETTINGS = {
@@ -79,7 +80,7 @@ def _jars() -> Path:
         if not (folder / "complete").exists():
             print(f"Fetching Neo4j from Maven Central into {folder}", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)
-            command = [str(maven()), "--batch-mode", "--quiet", f"--file={POM}", "dependency:copy-dependencies"]
+            command = [str(maven()), "--batch-mode", "--quiet", f"--file={POM}", _COPY_JARS]
             # In lib/, GDS says that it is registered but has no procedures.
             for part, choice in (("lib", "exclude"), ("plugins", "include")):
                 options = [f"-D{choice}GroupIds=org.neo4j.gds", f"-DoutputDirectory={folder / part}"]

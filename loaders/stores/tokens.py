@@ -28,6 +28,8 @@ class Token(NamedTuple):
 
 def tokenise(cypher: str) -> list[Token]:
     """The tokens of one statement, without a closing semicolon. Each comment becomes a space."""
+    if re.search("[\ud800-\udfff]", cypher):
+        raise InputError("The query holds bytes that are not text. Write it in UTF-8.")
     tokens = []
     for found in _TOKEN.finditer(cypher):
         kind, text = str(found.lastgroup), found[0]

@@ -2,8 +2,9 @@
 
 import pytest
 
+from termweave.cypher import statement
 from termweave.loaders.errors import StoreError
-from termweave.loaders.stores.server import gds
+from termweave.loaders.stores.server import connection, gds
 from termweave.service.graph.centrality import eigenvector_centrality as solve
 
 from .graphs import graph, reference_scores, sample
@@ -115,3 +116,14 @@ def test_gds_that_does_not_converge_writes_nothing(server, analyst, monkeypatch)
         server.centrality(None)
     assert stored(analyst) == before
     assert projections(analyst) == []
+
+
+@pytest.mark.neo4j
+def test_a_server_without_the_procedure_names_the_other_engine(server, monkeypatch):
+    def renamed(*names, **parts):
+        return statement(*names, **parts).replace("gds.", "absent.")
+
+    server.load(sample())
+    monkeypatch.setattr(connection, "statement", renamed)
+    with pytest.raises(StoreError, match=r"no Graph Data Science.*--engine adjacency"):
+        server.centrality(None)

@@ -93,6 +93,7 @@ def test_a_query_cannot_write(store, cypher):
         (" // nothing", {}, "empty"),
         ("RETURN 1; RETURN 2", {}, "one at a time"),
         ("RETURN 'open", {}, "never closes"),
+        ("RETURN '\udc80'", {}, "UTF-8"),
         ("MATCH (t RETURN t", {}, "cannot run"),
         ("RETURN 1 / 0", {}, "cannot run"),
         ("RETURN 1 AS a, 2 AS a", {}, "same name"),

@@ -87,6 +87,12 @@ def test_a_query_cannot_reach_files_or_settings(embedded, tmp_path, cypher):
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 
 
+@pytest.mark.parametrize("value", ["(" * 2000 + "1" + ")" * 2000, "1+" * 50_000 + "1"], ids=["deep", "long"])
+def test_a_query_that_would_crash_the_engine_is_refused(embedded, value):
+    with pytest.raises(InputError, match="Simplify"):
+        embedded.query(f"RETURN {value}", {}, timeout=10)
+
+
 def test_the_catalogue_can_be_read(embedded):
     assert {"name": "CO_OCCURS"} in embedded.query("CALL show_tables() RETURN name", {}, timeout=10)
 

@@ -39,10 +39,10 @@ def _move_node_additions(
     tx: Transaction, kind: NodeKind, marks: dict[str, str | None], linked: list[str]
 ) -> dict[str, str | None]:
     ours = [*kind.properties, *NODE_MARKS, "termweave_label"]
-    heirs = {old: heir for old, heir in tx.run("heirs", _parts(kind), ours=ours, linked=linked, **marks)}
+    heirs = dict(tx.run("heirs", _parts(kind), ours=ours, linked=linked, **marks))
     vanished = [old for old, heir in heirs.items() if heir is None]
     if vanished and kind.former_label:
-        heirs |= {old: heir for old, heir in tx.run("create_former", _parts(kind), nodes=vanished, **marks)}
+        heirs |= dict(tx.run("create_former", _parts(kind), nodes=vanished, **marks))
     if heirs:
         tx.run("move_additions", moves=[{"old": old, "heir": heir} for old, heir in heirs.items()], ours=ours)
     return heirs

@@ -1,5 +1,7 @@
 """Write a build's nodes and edges in batches, under a label that readers do not look at."""
 
+import math
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ from termweave.loaders.stores.server.state import Lease
 
 STEP = "Loading Neo4j"
 NODE_BATCH = 10_000
-EDGE_BATCH = 50_000
+EDGE_BATCH = 10_000
 
 
 def stage(lease: Lease, tables: GraphTables, progress: Progress) -> None:
@@ -28,7 +30,7 @@ def stage(lease: Lease, tables: GraphTables, progress: Progress) -> None:
             progress(STEP, done := done + len(rows), total)
         ids[nodes.label] = np.concatenate(batches)
     for edges in EDGE_KINDS:
-        for rows in edges.rows(tables).iter_slices(EDGE_BATCH):
+        for rows in _in_tiles(edges.rows(tables)).iter_slices(EDGE_BATCH):
             _stage_edges(lease, edges, rows, ids)
             progress(STEP, done := done + len(rows), total)
 
@@ -45,6 +47,18 @@ def verify(tx: Transaction, workspace: str, tables: GraphTables) -> None:
 
 def _sizes(tables: GraphTables) -> tuple[int, ...]:
     return tuple(sum(len(getattr(tables, kind.table)) for kind in kinds) for kinds in (NODE_KINDS, EDGE_KINDS))
+
+
+def _in_tiles(edges: pl.DataFrame) -> pl.DataFrame:
+    """Order edges by square tiles of the adjacency matrix, each about a batch.
+
+    A commit locks and rewrites records for every node that it touches, and a tile touches the fewest.
+    """
+    if len(edges) <= EDGE_BATCH:
+        return edges
+    rows, columns = edges.select(pl.col("source", "target").max() + 1).row(0)
+    side = math.isqrt(rows * columns * EDGE_BATCH // len(edges)) + 1
+    return edges.sort(pl.col("source") // side, pl.col("target") // side, maintain_order=True)
 
 
 def _stage_nodes(lease: Lease, kind: NodeKind, rows: pl.DataFrame, build: str) -> NDArray[np.int64]:
