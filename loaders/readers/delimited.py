@@ -76,9 +76,11 @@ def _grid(file: File, source: Iterator[str], separator: str, width: int) -> Iter
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                number += 1
-                if len(cells) > 2 or not (_FENCE.fullmatch(taken[0]) or (number == 1 and _HINT.fullmatch(taken[0]))):
-                    yield number, cells
+                # A spreadsheet does not show the line that names the separator.
+                if number or not _HINT.fullmatch(taken[0]):
+                    number += 1
+                    if len(cells) > 1 or not _FENCE.fullmatch(taken[0]):
+                        yield number, cells
                 taken.clear()
             return
         except csv.Error:

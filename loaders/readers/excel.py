@@ -10,7 +10,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.archives import open_zip
 from termweave.loaders.readers.files import File, too_large
-from termweave.loaders.readers.grids import name_cells
+from termweave.loaders.readers.grids import Cells, name_cells, names_its_text
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, NoTextError, Place, Record, Skip, UnreadableError, skip_for
 from termweave.loaders.readers.rows import Row, read_rows
@@ -27,13 +27,21 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
         except PasswordError as error:
             raise UnreadableError("Encrypted. Save a copy without its password.") from error
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    # Beside a sheet that names its text, one that does not is most likely notes or sums.
+    named = [
+        name
+        for name in names
+        if len(names) > 1 and (sheet := _sheet(workbook, name)) and names_its_text(_cells(sheet), options)
+    ]
     failures: list[tuple[Place, UnreadableError]] = []
     any_read = False
     for name in names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        if not sheet.height:
+        if not (sheet := _sheet(workbook, name)):
             continue
         place = Place(f"{file.place.file}/{name}", f"{file.place.name}/{name}" if len(names) > 1 else file.place.name)
+        if named and name not in named:
+            failures.append((place, UnreadableError("No column is named as text. Name one with --text-column.")))
+            continue
         try:
             for item in read_rows(place, partial(_rows, place, sheet, options), options):
                 any_read = True
@@ -41,13 +49,22 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
         except UnreadableError as error:
             failures.append((place, error))
     if not any_read:
-        errors = sorted((error for _, error in failures), key=lambda error: isinstance(error, NoTextError))
-        raise errors[0] if errors else NoTextError("No rows.")
+        errors = [error for place, error in failures if not named or place.file.rpartition("/")[2] in named]
+        raise min(errors, key=lambda error: isinstance(error, NoTextError), default=NoTextError("No rows."))
     yield from (skip_for(error, place.file) for place, error in failures)
 
 
+def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet | None:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet if sheet.height else None
+
+
+def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
+    return enumerate(sheet.iter_rows(), 1)
+
+
 def _rows(place: Place, sheet: CalamineSheet, options: ReadOptions) -> Iterator[Row | Skip]:
-    return name_cells(place, enumerate(sheet.iter_rows(), 1), options)
+    return name_cells(place, _cells(sheet), options)
 
 
 def _check_size(file: File, stream: IO[bytes]) -> None:

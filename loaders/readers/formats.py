@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
@@ -51,9 +52,11 @@ _HEADERS = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*){3}")
 _JSON = re.compile(r'\s*(?:```\w*\s*|//.*\n\s*)?(?:\{\s*["}]|\[\s*(?:\{\s*"|"))')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 WHATSAPP = re.compile(
-    r"[\u200e\u200f]?\[?(?P<date>\d{1,4}[./-]\d{1,2}[./-]\d{2,4}),? "
-    r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[APap]\.?\s?[Mm]\.?)?)(?:\] | [-–] )"
+    r"[\u200e\u200f]?\[?(?P<date>\d{1,4}[./-]\d{1,2}[./-]\d{2,4}),?\s"
+    r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[APap]\.?\s?[Mm]\.?)?)(?:\]\s|\s[-–]\s)"
 )
+
+logger = logging.getLogger("termweave")
 
 
 def identify(file: File, options: ReadOptions) -> str:
@@ -108,6 +111,8 @@ def _text_format(text: str, file: File, options: ReadOptions, named: str | None)
         return "mail"
     if WHATSAPP.match(text.lstrip()) and (re.search(r"whatsapp|_chat\.txt", file.name) or _is_chat(text)):
         return "whatsapp"
+    if re.match(r"whatsapp chat|_chat\.txt", file.name):
+        logger.warning("%s is not in a WhatsApp layout that termweave knows, so it is one document.", file.place.name)
     if _HTML.match(text):
         return "pages"
     if named is None and _HEADERS.match(text) and re.search(r"^From:", text, re.MULTILINE | re.IGNORECASE):
@@ -120,7 +125,7 @@ def _text_format(text: str, file: File, options: ReadOptions, named: str | None)
 def _is_chat(text: str) -> bool:
     """Tell a chat from notes that start with a time: most stamped lines name a speaker."""
     stamped = [line[stamp.end() :] for line in text.splitlines() if (stamp := WHATSAPP.match(line))]
-    return 2 * sum(re.match(r"[^:]{1,60}: ", line) is not None for line in stamped) >= len(stamped)
+    return 2 * sum(re.match(r"[^:]{1,60}:\s", line) is not None for line in stamped) >= len(stamped)
 
 
 def _is_table(text: str, options: ReadOptions, named: str | None) -> bool:

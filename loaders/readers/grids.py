@@ -62,7 +62,8 @@ def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int | No
     best, most = None, 0
     for index, cells in enumerate(rows):
         # A full row above a candidate is more likely data than a title, so one known name is then too little.
-        needed = 2 if sum(count >= filled[index] for count in filled[:index]) > (filled[index] == 1) else 1
+        below_data = sum(count >= filled[index] for count in filled[:index]) > (filled[index] == 1)
+        needed = 2 if below_data and [plain(str(cell)) for cell in cells] != ["text"] else 1
         known = known_names(cells, options)
         if known < needed or known <= most or (len(cells) > 1 and 2 * filled[index] <= usual):
             continue
@@ -75,6 +76,15 @@ def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int | No
         first = 0
     sentences = any(len(str(cell).split()) > 3 and not str(cell).rstrip().endswith("?") for cell in rows[first])
     return first if not sentences and len(rows) > first + 1 and _could_name(rows[first], rows[first + 1 :]) else None
+
+
+def names_its_text(grid: Iterator[Cells], options: ReadOptions) -> bool:
+    """Say whether a grid has a header with a usual or chosen name for the text."""
+    rows = list(islice((cells for _, cells in grid if any(map(_is_filled, cells))), TOP))
+    if not rows or (header := find_header(rows, options)) is None:
+        return False
+    names = [str(cell) for cell in rows[header]]
+    return plain(options.text_column or "text") in map(plain, names) or "text" in map(role_of, names)
 
 
 def known_names(cells: Sequence[Any], options: ReadOptions) -> int:

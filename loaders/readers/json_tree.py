@@ -22,6 +22,9 @@ from termweave.loaders.readers.rows import Row, as_row, read_rows
 _OUTLINE_KEYS = 1000
 _OUTLINE_TEXT = 300
 _QUOTE = re.compile(r'(?<!\\)"')
+# Python writes these, and JSON forbids them. A bare quote before the colon shows that this is no part of a string.
+_NOT_A_NUMBER = re.compile(r'(\w": ?)(?:NaN|-?Infinity)(?=\s*[,}])')
+_TAIL = 64
 _REPLIES = ("comments", "replies", "answers")
 _PREAMBLE = re.compile(r"\A\s*(?:```\w*\s*|//.*\n)")
 
@@ -65,21 +68,29 @@ class _Utf8:
     def __init__(self, file: File, encoding: str) -> None:
         self._chunks = chunks(file, encoding)
         self._started = False
+        self._tail = ""
 
     def read(self, size: int) -> bytes:
+        if not size:
+            return b""
         # The parser scans an unfinished string again with each piece, so a long one is handed over at once.
         pieces: list[str] = []
         length = 0
-        while size and (piece := next(self._chunks, "")):
+        while piece := next(self._chunks, ""):
             pieces.append(piece)
             if (length := length + len(piece)) > limits.DOCUMENT:
                 raise too_large(limits.DOCUMENT, "a JSON value")
             if _QUOTE.search(piece):
                 break
-        text = "".join(pieces)
+        text = self._tail + "".join(pieces)
         if text and not self._started:
             self._started, text = True, _PREAMBLE.sub(" ", text.removeprefix("\ufeff"))
-        return re.sub(r"\n```\s*\Z", "\n", text).encode("utf-8", "replace")
+        if "NaN" in text or "Infinity" in text:
+            text = _NOT_A_NUMBER.sub(r"\1null", text)
+        # The end is held back, so that a pattern cut in two is whole next time.
+        cut = len(text) - _TAIL if len(text) > 2 * _TAIL and pieces else len(text)
+        text, self._tail = text[:cut], text[cut:]
+        return (text if self._tail else re.sub(r"\n```\s*\Z", "\n", text)).encode("utf-8", "replace")
 
 
 def _outline(events: Iterator[tuple[str, Any]]) -> Any:

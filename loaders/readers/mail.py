@@ -7,18 +7,19 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
+from itertools import chain
 from typing import cast
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.dates import date_if_clear
-from termweave.loaders.readers.decoding import declared, decode
+from termweave.loaders.readers.decoding import declared, decode, lines
 from termweave.loaders.readers.files import File, too_large
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.pages import with_page
 from termweave.loaders.readers.records import Deferred, Item, NoTextError, Record, UnreadableError, skip_for
 
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S.{0,200}\d:\d\d.{0,40}|-)\s*")
-_QUOTED_FROM = re.compile(rb">+From ")
+_SEPARATOR = re.compile(r"(?:\xef\xbb\xbf)?From (?:\S.{0,200}\d:\d\d.{0,40}|-)\s*")
+_QUOTED_FROM = re.compile(r">+From ")
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} .+\n(?:[ -`]{0,80}\n)*+(?:end$)?", re.MULTILINE)
 # What Mailman's archives leave in place of an attachment.
 _SCRUBBED = re.compile(r"^-+ next part -+\n.* was scrubbed\.\.\.\n(?:\w+ ?: .*\n?)*", re.MULTILINE)
@@ -41,17 +42,16 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
 
 def _mailbox(file: File) -> Iterator[tuple[int | None, bytes | None]]:
     """Split a mailbox as it streams past; the standard mailbox module needs a file on disk. None is too large."""
-    start, message, size = 1, bytearray(), 0
-    with file.open() as stream:
-        for number, line in enumerate(iter(partial(stream.readline, limits.DOCUMENT), b""), 1):
-            if b"From " in line[:8] and _SEPARATOR.fullmatch(line):
-                if message.strip():
-                    yield start, bytes(message) if size <= limits.DOCUMENT else None
-                start, message, size = number, bytearray(), 0
-            elif (size := size + len(line)) <= limits.DOCUMENT:
-                message += line[1:] if line[:1] == b">" and _QUOTED_FROM.match(line) else line
-    if size:
-        yield start, bytes(message) if size <= limits.DOCUMENT else None
+    start, size = 1, 0
+    message: list[str] = []
+    # Each message names its own encoding. Latin-1 carries any bytes through unchanged.
+    for number, line in enumerate(chain(lines(file, "latin-1"), ["From -"]), 1):
+        if "From " in line[:8] and _SEPARATOR.fullmatch(line):
+            if (text := "".join(message)).strip() or size > limits.DOCUMENT:
+                yield start, text.encode("latin-1") if size <= limits.DOCUMENT else None
+            start, size, message = number, 0, []
+        elif (size := size + len(line)) <= limits.DOCUMENT:
+            message.append(line[1:] if line[0] == ">" and _QUOTED_FROM.match(line) else line)
 
 
 def _with_message(record: Record, *, data: bytes, options: ReadOptions) -> Record:

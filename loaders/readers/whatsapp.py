@@ -12,11 +12,11 @@ from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Record, Skip
 
 _MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_SPEAKER = re.compile(r'([^:"“\n]{1,100}):(?: |$)', re.MULTILINE)
+_SPEAKER = re.compile(r'([^:"“\n]{1,100}):(?:\s|$)', re.MULTILINE)
 # iOS starts what the app itself wrote with a direction mark, in every language. Android's wording is translated, but
 # its stand-in for media is always a whole line in angle brackets or a file name with a note.
 _NOT_WRITTEN = re.compile(
-    r"\u200e.*|\A<[^<>/=\n]+ [^<>/=\n]+>$|\A[\w-]+-WA\d+\.\w+ \(.*\)$|\A.+\.\w+ \(file attached\)$|"
+    r"\u200e.*|\A<[^<>/=\s]+\s[^<>/=\n]+>$|\A[\w-]+-WA\d+\.\w+ \(.*\)$|\A.+\.\w+ \(file attached\)$|"
     r"<This message was edited>|\A(?:This message was deleted|You deleted this message|null)\.?$",
     re.MULTILINE,
 )
@@ -30,7 +30,7 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
     source = file.place.file.split("/")[-2] if file.name == "_chat.txt" else None
     for row, stamp, message in _messages(file, encoding):
         speaker = _SPEAKER.match(message)
-        text = _NOT_WRITTEN.sub("", message[speaker.end() :]).strip() if speaker else ""
+        text = _NOT_WRITTEN.sub("", message[speaker.end() :].strip()).strip() if speaker else ""
         if not speaker or not text:
             yield Skip(file.place.file, row, "A notice or an attachment, with no text of its own.", broken=False)
             continue

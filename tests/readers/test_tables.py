@@ -61,6 +61,8 @@ SAVED = {
     "lines.json": LINES,
     "utf16.jsonl": LINES.encode("utf-16"),
     "array.json": json.dumps(RECORDS, indent=2),
+    "nan.json": json.dumps([record | {"score": float("nan")} for record in RECORDS]),
+    "described.json": json.dumps({"description": "An export of posts", "items": RECORDS}),
     "array.jsonl": json.dumps(RECORDS),
     "wrapped.json": json.dumps({"links": [{"rel": "next"}], "result": {"posts": RECORDS}}),
     "search-hits.json": json.dumps({"hits": {"hits": [{"_source": record} for record in RECORDS]}}),
@@ -209,6 +211,23 @@ def test_a_truncated_file_gives_what_it_holds_and_says_so(tmp_path, name):
     assert [(skip.row, skip.broken) for skip in result.skips] == [(None, True)]
 
 
+def test_a_json_post_brings_its_replies_but_not_its_tags(tmp_path):
+    post = {"text": "a post: NaN, really", "hashtags": [{"text": "tag"}], "replies": [{"text": "a reply"}]}
+    assert read(tmp_path / "t.json", json.dumps(post)).texts == ["a post: NaN, really", "a reply"]
+
+
+def test_json_with_two_kinds_of_record_needs_the_option(tmp_path):
+    content = json.dumps({"data": [{"text": "a post"}], "users": [{"description": "a profile"}]})
+    with pytest.raises(InputError, match="'data' or 'users'"):
+        read(tmp_path / "t.json", content)
+    assert read(tmp_path / "t.json", text_column="text").texts == ["a post"]
+
+
+def test_prose_that_mentions_column_names_is_not_a_table(tmp_path):
+    content = "The form asks for\ntitle, author, date\nand nothing else.\nFill it in."
+    assert read(tmp_path / "t.txt", content).texts == [content]
+
+
 def test_column_options(tmp_path):
     content = "n,text,kind,date\n7,first,a;b,soon\n"
     (doc,) = read(tmp_path / "t.csv", content, id_column="n", label_column="kind", date_column="").docs
@@ -216,10 +235,14 @@ def test_column_options(tmp_path):
 
 
 def test_each_sheet_is_read_with_its_own_row_numbers(tmp_path):
-    sheets = {"A": {(2, 1): "text", (3, 1): "first"}, "Sums": [[1, 2], [3, 4]], "B": [["body"], ["second"]]}
+    sheets = {
+        "A": {(2, 1): "text", (3, 1): "first"},
+        "Notes": [["About"], ["Made for the board"]],
+        "B": [["body"], ["second"]],
+    }
     result = read(tmp_path / "t.xlsx", workbook(sheets))
     assert [(doc.id, doc.row, doc.text) for doc in result.docs] == [
         ("t.xlsx/A:4", 4, "first"),
         ("t.xlsx/B:2", 2, "second"),
     ]
-    assert [skip.file for skip in result.skips] == [f"{tmp_path}/t.xlsx/Sums"]
+    assert [skip.file for skip in result.skips] == [f"{tmp_path}/t.xlsx/Notes"]
