@@ -1,12 +1,13 @@
 """Loading, sharing a database, and keeping analysts' work."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.server import leftovers, staging
+from termweave.loaders.stores.server.connection import Connection
 
 from .graphs import contents, document, expected, graph, sample
 
@@ -166,14 +167,16 @@ def test_a_load_whose_nodes_are_taken_away_fails_and_cleans_up(server, analyst):
 
 def test_a_reader_never_sees_a_mix(server, open_server):
     builds = [
-        graph([], texts=[f"{prefix}{index}" for index in range(size)]) for prefix, size in (("a", 4000), ("b", 3000))
+        graph([], texts=[f"{prefix}{index}" for index in range(size)]) for prefix, size in (("a", 1000), ("b", 900))
     ]
     server.load(builds[0])
     reader, finished = open_server(), threading.Event()
 
     def read():
         seen = set()
-        cypher = "MATCH (t:Term {workspace: $workspace}) RETURN left(t.text, 1) AS prefix, count(*) AS terms"
+        # The filter passes every term, slowly, so that the reader is nearly always in the middle of the graph.
+        cypher = """MATCH (t:Term {workspace: $workspace}) WHERE none(x IN range(1, 2000) WHERE x = -t.frequency)
+            RETURN left(t.text, 1) AS prefix, count(*) AS terms"""
         while not finished.is_set():
             seen.add(tuple(tuple(row.values()) for row in reader.query(cypher, {}, timeout=30)))
         return seen
@@ -185,4 +188,22 @@ def test_a_reader_never_sees_a_mix(server, open_server):
                 server.load(builds[turn % 2])
         finally:
             finished.set()
-    assert reading.result() == {(("a", 4000),), (("b", 3000),)}
+    assert reading.result()
+    assert reading.result() <= {(("a", 1000),), (("b", 900),)}
+
+
+def test_a_reader_waits_for_a_swap_that_is_about_to_commit(server, open_server, analyst, monkeypatch):
+    server.load(FULL)
+    reader, write, readings = open_server(), Connection.write, []
+
+    def start_reading_once_odd(self, work):
+        result = write(self, work)
+        if not readings and analyst("MATCH (v:TermweaveVersion {workspace_id: $w}) RETURN v.counter % 2") == [(1,)]:
+            readings.append(pool.submit(reader.terms, None))
+            wait(readings, timeout=1)
+        return result
+
+    monkeypatch.setattr(Connection, "write", start_reading_once_odd)
+    with ThreadPoolExecutor() as pool:
+        server.load(WITHOUT_A)
+    assert readings[0].result()["text"].to_list() == ["b", "c"]

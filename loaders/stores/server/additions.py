@@ -39,7 +39,7 @@ def _move_node_additions(
     tx: Transaction, kind: NodeKind, marks: dict[str, str | None], linked: list[str]
 ) -> dict[str, str | None]:
     ours = [*kind.properties, *NODE_MARKS, "termweave_label"]
-    heirs = dict(tx.run("heirs", _parts(kind), ours=ours, linked=linked, **marks))
+    heirs: dict[str, str | None] = dict(tx.run("heirs", _parts(kind), ours=ours, linked=linked, **marks))
     vanished = [old for old, heir in heirs.items() if heir is None]
     if vanished and kind.former_label:
         heirs |= dict(tx.run("create_former", _parts(kind), nodes=vanished, **marks))
