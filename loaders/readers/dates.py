@@ -9,6 +9,7 @@ from termweave.loaders.readers.options import DateOrder
 from termweave.loaders.readers.records import AmbiguousError
 
 _NUMERIC = re.compile(r"(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(?!\d)[,T ]*(.*)", re.DOTALL)
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([APap])[Mm])?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _BLANKS = {"", "-", "n/a", "na", "nan", "nat", "none", "null"}
 _LONGEST = 100
@@ -36,6 +37,11 @@ class Dates:
             if len(match[3]) == 2:
                 year += 1900 if year >= 69 else 2000
             day, month = (first, second) if first == second or self._settle(value) == "dmy" else (second, first)
+            if clock := _CLOCK.fullmatch(match[4]):
+                hour = int(clock[1])
+                if clock[4] and hour <= 12:
+                    hour = hour % 12 + 12 * (clock[4] in "Pp")
+                return datetime(year, month, day, hour, int(clock[2]), int(clock[3] or 0))
             value = f"{date(year, month, day).isoformat()} {match[4]}"
         return parse_date(value)
 

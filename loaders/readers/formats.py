@@ -12,7 +12,7 @@ from termweave.loaders.readers import limits
 from termweave.loaders.readers.columns import plain, role_of
 from termweave.loaders.readers.files import File, up_to_damage
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import Item, NoTextError
+from termweave.loaders.readers.records import Item, NoTextError, UnreadableError
 
 # Each format is read by the module of its name, imported only when a file needs it.
 _SUFFIXES = {
@@ -50,7 +50,7 @@ _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|
 _MBOX = re.compile(r"From \S.*\d\d:\d\d.*\r?\n[\w-]+:")
 _HEADERS = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*){3}")
 _JSON = re.compile(r'\s*(?:```\w*\s*|//.*\n\s*)?(?:\{\s*["}]|\[\s*(?:\{\s*"|"))')
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a]")
 WHATSAPP = re.compile(
     r"[\u200e\u200f]?\[?(?P<date>\d{1,4}[./-]\d{1,2}[./-]\d{2,4}),?\s"
     r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[APap]\.?\s?[Mm]\.?)?)(?:\]\s|\s[-–]\s)"
@@ -74,7 +74,10 @@ def identify(file: File, options: ReadOptions) -> str:
     if named not in (None, "plain_text", "json_lines", "json_tree"):
         return named
     text = _peek(head, options)
-    if len(_CONTROL.findall(text.rstrip("\0"))) > max(2, len(text) / 50):
+    # Logs and old posts have some control characters, so a name that says text gets more benefit of the doubt.
+    if len(_CONTROL.findall(text.rstrip("\0"))) > max(2, len(text) / (15 if named else 50)):
+        if named:
+            raise UnreadableError("Named as text, but holds binary data. If it is text, give --encoding.")
         raise NoTextError("A binary file of unknown format.")
     if named in ("json_lines", "json_tree"):
         with up_to_damage():
@@ -142,6 +145,9 @@ def _is_table(text: str, options: ReadOptions, named: str | None) -> bool:
                 continue
             even = sum(len(cells) == len(names) for cells in below) / len(below)
             roles = {"text" if plain(name) == wanted else role_of(name) for name in names} - {None}
-            if (roles & {"text", "title"} and even > 0.5) or (named is None and not start and even == 1 < len(below)):
+            # Prose can mention "title, date" too, so a text file needs more to show than a pipe does.
+            titled = all(len(" ".join(cells).split()) <= 10 for cells in rows[:start])
+            plausible = "text" in roles and titled and even > 0.8 and (len(roles) > 1 or len(below) > 2 or not named)
+            if plausible or (named is None and not start and even == 1 < len(below)):
                 return True
     return False

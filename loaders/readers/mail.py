@@ -7,7 +7,7 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import cast
 
 from termweave.loaders.readers import limits
@@ -19,6 +19,7 @@ from termweave.loaders.readers.pages import with_page
 from termweave.loaders.readers.records import Deferred, Item, NoTextError, Record, UnreadableError, skip_for
 
 _SEPARATOR = re.compile(r"(?:\xef\xbb\xbf)?From (?:\S.{0,200}\d:\d\d.{0,40}|-)\s*")
+_HEADER = re.compile(r"[!-9;-~]+:")
 _QUOTED_FROM = re.compile(r">+From ")
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} .+\n(?:[ -`]{0,80}\n)*+(?:end$)?", re.MULTILINE)
 # What Mailman's archives leave in place of an attachment.
@@ -45,8 +46,8 @@ def _mailbox(file: File) -> Iterator[tuple[int | None, bytes | None]]:
     start, size = 1, 0
     message: list[str] = []
     # Each message names its own encoding. Latin-1 carries any bytes through unchanged.
-    for number, line in enumerate(chain(lines(file, "latin-1"), ["From -"]), 1):
-        if "From " in line[:8] and _SEPARATOR.fullmatch(line):
+    for number, (line, following) in enumerate(pairwise(chain(lines(file, "latin-1"), ["From -", "End:"])), 1):
+        if "From " in line[:8] and _SEPARATOR.fullmatch(line) and _HEADER.match(following):
             if (text := "".join(message)).strip() or size > limits.DOCUMENT:
                 yield start, text.encode("latin-1") if size <= limits.DOCUMENT else None
             start, size, message = number, 0, []

@@ -38,8 +38,8 @@ def _scan(stream: IO[bytes]) -> pl.LazyFrame:
 def _rows(file: File, table: pl.LazyFrame) -> Iterator[Row]:
     number = 1
     for batch in table.collect_batches(chunk_size=_BATCH):
-        sizes = batch.select(cs.string().str.len_bytes().cast(pl.Int64).sum())
-        file.allowance.spend(sum(column.item() for column in sizes))
+        sizes = batch.select(cs.string().str.len_bytes(), (cs.categorical() | cs.enum()).cat.len_bytes())
+        file.allowance.spend(sum(int(column.cast(pl.Int64).sum()) for column in sizes))
         for row in batch.iter_rows(named=True):
             yield number, as_row(row) or {}
             number += 1

@@ -67,9 +67,8 @@ def _store(
     with reporting_disk_errors(folder), folder.writing(create=True) as manifest:
         corpus = Corpus(folder, manifest)
         old = corpus.stored_occurrences()
-        held = old.select("hash", "part").unique()
-        known = set(held["hash"])
-        parts = PartWriter(folder)
+        parts = PartWriter(folder, old)
+        held = len(parts.numbers)
         frames: list[pl.DataFrame] = []
         skips: list[Skip] = []
         garbled: Counter[str] = Counter()
@@ -77,12 +76,9 @@ def _store(
         for batch in read:
             if options.strict and (broken := next((skip for skip in batch.skips if skip.broken), None)):
                 raise InputError(f"{_describe(broken)} Nothing was added; without --strict it would be skipped.")
-            for key, (title, text) in batch.texts.items():
-                if key not in known:
-                    known.add(key)
-                    parts.add(key, title, text)
+            parts.add(batch.texts)
             if batch.found:
-                frames.append(_frame(batch.found))
+                frames.append(_frame(batch.found, parts.numbers))
             skips += batch.skips
             garbled.update(batch.garbled)
             records += len(batch.found) + len(batch.skips)
@@ -90,23 +86,28 @@ def _store(
         if not frames:
             raise InputError(_nothing_read(skips))
         parts.flush()
-        new = pl.concat(frames).join(pl.concat([held, *parts.written]), on="hash", maintain_order="left")
+        documents = len(parts.numbers) - held
+        parts.numbers.clear()
+        new = pl.concat(frames)
+        new = new.with_columns(part=pl.Series(parts.names).gather(new["part"]))
         listed = pl.DataFrame([skip[:3] for skip in skips], schema=SKIPPED, orient="row")
         # What was skipped in these paths before is out of date. Streams never repeat, so their skips stay.
         earlier = corpus.skipped.filter(~within([path for path in paths if path != walk.STDIN]))
         commit(folder, manifest, merge(old, new.select(old.columns)), pl.concat([earlier, listed]))
     progress("Reading", records, records)
     _warn(skips, garbled)
-    documents = len(known) - held.height
     return IngestResult(records, documents, new.height - documents, len(skips))
 
 
-def _frame(found: list[Found]) -> pl.DataFrame:
+def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:
     columns: dict[str, Any] = dict(zip(Found._fields, zip(*found, strict=True), strict=True))
     # Polars splits strings far faster than it converts Python's nested lists.
     columns["labels"] = ["\0".join(labels) or None for labels in columns["labels"]]
     schema = {name: STORED_OCCURRENCES[name] for name in columns} | {"labels": pl.String()}
-    return pl.DataFrame(columns, schema=schema).with_columns(pl.col("labels").str.split("\0").fill_null([]))
+    return pl.DataFrame(columns, schema=schema).with_columns(
+        pl.col("labels").str.split("\0").fill_null([]),
+        part=pl.Series([parts[key] for key in columns["hash"]], dtype=pl.UInt32),
+    )
 
 
 def _describe(skip: Skip) -> str:

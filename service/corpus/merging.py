@@ -38,9 +38,7 @@ def merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 def within(paths: list[str]) -> pl.Expr:
     """Match rows whose `file` is one of these paths or lies under one."""
     prefixes = [f"\0{path.rstrip('/')}/" for path in paths]
-    return pl.concat_str(pl.lit("\0"), "file", pl.lit("/")).str.contains_any(
-        pl.lit(prefixes, dtype=pl.List(pl.String))
-    )
+    return pl.concat_str(pl.lit("\0"), "file", pl.lit("/")).str.contains_any(pl.lit(prefixes, dtype=pl.List(pl.String)))
 
 
 def _keyed(occurrences: pl.DataFrame) -> pl.DataFrame:

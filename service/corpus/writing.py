@@ -3,7 +3,7 @@
 import hashlib
 import io
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -18,28 +18,33 @@ PART_SIZE = 2_000_000
 
 
 class PartWriter:
-    """Gathers new texts into parts."""
+    """Gathers texts that the workspace does not hold yet into new parts."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, occurrences: pl.DataFrame) -> None:
         self._folder = folder
         self._pending: dict[str, tuple[str | None, str]] = {}
         self._size = 0
-        self.written: list[pl.DataFrame] = []
-        """The `hash` and `part` of each text written."""
+        self.names: list[str] = occurrences["part"].unique().sort().to_list()
+        numbers = occurrences["part"].cast(pl.Enum(self.names)).to_physical()
+        self.numbers: dict[str, int] = dict(zip(occurrences["hash"], numbers, strict=True))
+        """For each text's hash, the place that its part has, or will have, in `names`."""
 
-    def add(self, key: str, title: str | None, text: str) -> None:
-        """Take a text that the workspace does not hold yet."""
-        self._pending[key] = (title, text)
-        self._size += len(text) + len(title or "")
-        if self._size >= PART_SIZE:
-            self.flush()
+    def add(self, texts: Mapping[str, tuple[str | None, str]]) -> None:
+        """Take titles and texts by hash."""
+        for key, document in texts.items():
+            if key not in self.numbers:
+                self.numbers[key] = len(self.names)
+                self._pending[key] = document
+                self._size += len(document[0] or "") + len(document[1])
+                if self._size >= PART_SIZE:
+                    self.flush()
 
     def flush(self) -> None:
         """Write what has been gathered."""
         if self._pending:
             titles, texts = zip(*self._pending.values(), strict=True)
             part = pl.DataFrame({"hash": list(self._pending), "title": titles, "text": texts}, schema=TEXTS)
-            self.written.append(part.select("hash", part=pl.lit(write_part(self._folder, part))))
+            self.names.append(write_part(self._folder, part))
             self._pending, self._size = {}, 0
 
 

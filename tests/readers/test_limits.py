@@ -4,8 +4,9 @@ import gzip
 import subprocess
 import sys
 
+import polars as pl
 import pytest
-from readers.samples import read, response, save, workbook, zipped
+from readers.samples import pdf, read, response, save, workbook, zipped
 
 from termweave.loaders.readers import limits
 
@@ -63,6 +64,19 @@ def test_a_zip_is_refused_on_what_it_declares(tmp_path, monkeypatch):
     result = read(tmp_path / "a.zip", zipped({"a.txt": "fine", "b.txt": "a" * 2_000_000}))
     assert not result.docs
     assert "Unpacks to more than" in result.skips[0].reason
+
+
+def test_parquet_is_refused_when_repeated_values_unpack_too_far(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_FLOOR", 1000)
+    pl.select(text=pl.repeat("a" * 10_000, 500, dtype=pl.Categorical)).write_parquet(tmp_path / "t.parquet")
+    result = read(tmp_path / "t.parquet")
+    assert not result.docs
+    assert "Unpacks to more than" in result.skips[0].reason
+
+
+def test_a_pdf_that_stalls_is_only_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PDF_SECONDS", 0)
+    assert "seconds to read" in read(tmp_path / "a.pdf", pdf("text")).skips[0].reason
 
 
 def test_the_deepest_allowed_nesting_is_read(tmp_path):

@@ -119,8 +119,11 @@ def test_mail_keeps_quote_marks_and_drops_attachments(tmp_path):
 def test_mailbox(tmp_path, end):
     start = "From ann@example.org Fri Mar 15 10:00:00 2024\nFrom: ann@example.org\n"
     content = (
-        f"{start}\nHello\n\nFrom here on\n>From there\nbegin 644 a.png\nM86)C9&5F\n`\nend\n\n"
+        f"{start}\nHello\n\nFrom here at 10:00\n>From there\nbegin 644 a.png\nM86)C9&5F\n`\nend\n\n"
         f"{start}Content-Type: text/html\n\n<blockquote>Hello</blockquote>Hi\n"
     )
     docs = read(tmp_path / "Inbox", content.replace("\n", end)).docs
-    assert [(doc.row, doc.text) for doc in docs] == [(1, "Hello\n\nFrom here on\nFrom there"), (13, "> Hello\n\nHi")]
+    assert [(doc.row, doc.text) for doc in docs] == [
+        (1, "Hello\n\nFrom here at 10:00\nFrom there"),
+        (13, "> Hello\n\nHi"),
+    ]
