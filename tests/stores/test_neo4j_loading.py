@@ -176,7 +176,7 @@ def test_a_reader_never_sees_a_mix(server, open_server):
         seen = set()
         # The filter passes every term, slowly, so that the reader is nearly always in the middle of the graph.
         cypher = """MATCH (t:Term {workspace: $workspace}) WHERE none(x IN range(1, 2000) WHERE x = -t.frequency)
-            RETURN left(t.text, 1) AS prefix, count(*) AS terms"""
+            AND 'Term' IN labels(t) RETURN left(t.text, 1) AS prefix, count(*) AS terms"""
         while not finished.is_set():
             seen.add(tuple(tuple(row.values()) for row in reader.query(cypher, {}, timeout=30)))
         return seen
