@@ -1,18 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test test-neural lint neo4j neo4j-stop install
 
 demo: install  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
 
-test: install  ## Run every test
+test: install  ## Run the tests
 	$(BIN)/pytest
 
 lint: install  ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy scripts
+
+test-neural: .venv-neural/installed  ## Train the neural classifiers on a small set
+	.venv-neural/bin/pytest tests/neural
+
+neo4j: install  ## Start a local Neo4j with GDS; set NEO4J_PASSWORD first
+	$(BIN)/python scripts/neo4j_server.py start
+
+neo4j-stop: install
+	$(BIN)/python scripts/neo4j_server.py stop
 
 install: .venv/installed
 
@@ -22,4 +32,10 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	mkdir -p .venv/src
 	ln -sfn ../.. .venv/src/termweave
+	touch $@
+
+# PyTorch has an environment of its own, because spaCy imports it whenever it is installed.
+.venv-neural/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-neural
+	.venv-neural/bin/pip install --quiet --editable ".[neural]" pytest hypothesis
 	touch $@

@@ -9,7 +9,6 @@ import typer
 
 from termweave.cli.groups import group
 from termweave.cli.terminal import progress_line
-from termweave.loaders.errors import InputError
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -44,10 +43,7 @@ WORKSPACE = group(open_workspace)
 
 def read_lines(path: Path) -> list[str]:
     """Read a list that a person typed: one entry a line, without blank lines and `#` comments."""
-    from charset_normalizer import from_path
+    from termweave.loaders.readers.decoding import decode
 
-    text = from_path(path).best()
-    if text is None:
-        raise InputError(f"{path} is not a text file. Save it as plain text, with one entry a line.")
-    lines = (line.strip() for line in str(text).splitlines())
+    lines = (line.strip() for line in decode(path.read_bytes()).splitlines())
     return [line for line in lines if line and not line.startswith("#")]

@@ -108,6 +108,8 @@ class Folder:
         self.path.chmod(0o700)
 
     def _sweep(self) -> None:
+        if not (self.path / MANIFEST).exists():
+            return
         manifest = self.manifest()
         named = {*manifest.texts, manifest.occurrences, manifest.skipped, manifest.build}
         for entry in (*self.path.glob(f"{DOCUMENTS}/*"), *self.path.glob(f"{BUILDS}/*")):

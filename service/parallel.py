@@ -1,5 +1,8 @@
 """Run a function over shards, in this process or in a pool."""
 
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -39,7 +42,7 @@ def pool(workers: int | None, *, small: bool = False) -> Iterator[Executor]:
         yield InlineExecutor()
         return
     # Unlike multiprocessing, loky does not re-run the caller's script in each worker.
-    executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
+    executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD, initializer=_follow, initargs=(os.getpid(),))
     try:
         yield executor
     except loky.BrokenProcessPool as error:
@@ -57,3 +60,15 @@ def map_shards(executor: Executor, function: Callable[[S], R], shards: Iterable[
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
+
+
+def _follow(parent: int) -> None:
+    """End this worker when its parent is killed, which the pool would never tell it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -90,8 +90,12 @@ class State:
         corpus, build = self.built()
         if self.uses_neo4j:
             self.server().load(graph_tables(build, corpus), self.progress, purge=purge)
+            self.server().terms(solve)  # Renews the scores if the load carried excluded terms over.
         else:
             self._embedded_store(corpus, build)
+
+    def publish(self) -> None:
+        """Bring the saved expansions in the graph store up to date."""
 
     def store(self, *, current: bool = True) -> Store:
         """Return the graph store. Neo4j is loaded only by `load`; if it is behind, that is an error when `current`."""
