@@ -1,15 +1,14 @@
 """Query the graph store."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from termweave.service.api.base import Api, whole
+from termweave.service.api.base import whole
+from termweave.service.api.structure import Structure
+from termweave.service.api.timeline import Timeline
 
-if TYPE_CHECKING:
-    pass
 
-
-class Graph(Api):
+class Graph(Structure, Timeline):
     """A part of `Workspace`."""
 
     @whole

@@ -1,0 +1,31 @@
+"""The shape of the term network."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from termweave.service.api.base import Api, whole
+from termweave.service.graph.communities import describe
+from termweave.service.graph.network import Network, drawing
+from termweave.service.settings import require_at_least
+
+
+class Structure(Api):
+    """A part of `Workspace`."""
+
+    @whole
+    def network(self, terms: Sequence[str] = (), *, top: int = 60) -> Network:
+        """Return `nodes` and `edges` for a readable drawing, with fewer than three edges for each node.
+
+        The nodes are those of `terms` that the graph has, then their strongest associates up to `top` nodes in all.
+        Without `terms` they are the main terms of each community.
+        """
+        require_at_least("top", top, 0)
+        return drawing(self._state.snapshot(), [terms] if isinstance(terms, str) else terms, top)
+
+    @whole
+    def communities(self, *, top: int = 20) -> pl.DataFrame:
+        """List the `top` largest communities: `community`, `name`, `size`, and its ten main `terms`."""
+        require_at_least("top", top, 0)
+        snapshot = self._state.snapshot()
+        return describe(snapshot.build.terms, snapshot.allowed)[: top or None]
