@@ -1,6 +1,5 @@
 """One whole state of a workspace, for the analyses to read."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +9,6 @@ import polars as pl
 from termweave.service.arrays import Floats, Ints, Mask, index_in
 from termweave.service.build.stored import Build
 from termweave.service.corpus.stored import Corpus
-from termweave.service.search.matching import Matcher
-from termweave.service.search.query import parse
 
 
 @dataclass(frozen=True)
@@ -37,18 +34,12 @@ class Snapshot:
         return self.centrality > -np.inf
 
     @cached_property
+    def banned(self) -> Mask:
+        """Which entries of the vocabulary are excluded terms, or would match the same text as one."""
+        signatures = self.build.signatures
+        return signatures.is_in(signatures.gather(np.flatnonzero(~self.allowed)).implode()).to_numpy()
+
+    @cached_property
     def copies(self) -> Ints:
         """How many occurrences each document has: the rows that `search` gives for it."""
         return np.bincount(self.corpus.occurrences["document"].to_numpy())
-
-    def hits(self, queries: Sequence[str], known: Mask) -> tuple[list[int], list[int]]:
-        """Count what `search` returns for each query, and how much of it neither `known` nor an earlier query holds."""
-        parsed = [parse(query) for query in queries]
-        matcher = Matcher(self.build.index, parsed)
-        hits, new = [], []
-        for query in parsed:
-            found = matcher.matches(query)
-            hits.append(int(self.copies[found].sum()))
-            new.append(int(self.copies[found & ~known].sum()))
-            known = known | found
-        return hits, new

@@ -8,10 +8,12 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.api.base import Api, whole
 from termweave.service.arrays import top as best
+from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.expand import expand
 from termweave.service.expansion.focus import make_focus
 from termweave.service.expansion.options import Engine, Method, Model, ModelOptions
 from termweave.service.expansion.rankings import RANKINGS
+from termweave.service.expansion.topic import Topic
 from termweave.service.settings import require_at_least, require_choice
 from termweave.service.snapshot import Snapshot
 from termweave.service.state import solve
@@ -65,8 +67,15 @@ class Expansions(Api):
         options: ModelOptions | None = None,
     ) -> pl.DataFrame:
         """Grow seed words into ranked queries."""
-        require_choice("model", str(model), get_args(Model))
-        require_at_least("top", top, 0)
-        snapshot = self._state.snapshot()
-        focus = make_focus(snapshot.build, seeds, exclude)
-        return expand(snapshot, focus, cast(Model, str(model)), options or ModelOptions(), top)
+        return expand(
+            Topic(
+                self._state.snapshot(),
+                Brief(
+                    seeds=tuple(seeds),
+                    exclude=tuple(exclude),
+                    model=cast(Model, str(model)),
+                    top=top,
+                    options=options or ModelOptions(),
+                ),
+            )
+        )

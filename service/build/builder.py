@@ -10,6 +10,7 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress
 from termweave.service.arrays import Ints, owners, spread, tally
+from termweave.service.build.document_graph import write_document_graph
 from termweave.service.build.files import Files
 from termweave.service.build.reading import Text, read_corpus
 from termweave.service.build.stored import INFLECTIONS, SUMMARY
@@ -18,6 +19,7 @@ from termweave.service.graph import vectors
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.communities import communities
 from termweave.service.graph.cooccurrence import cooccurrence, edges
+from termweave.service.graph.neighbours import nearest
 from termweave.service.graph.scores import tfidf
 from termweave.service.parallel import pool
 from termweave.service.search.index import Index, make_index
@@ -26,6 +28,8 @@ from termweave.service.settings import Settings
 from termweave.service.text import stops
 from termweave.service.text.terms import Vocabulary, choose
 
+SIMILAR_TERMS = 10
+_EXACT_TERMS = 30_000
 _SMALL_BYTES = 200_000
 
 
@@ -51,18 +55,11 @@ def write_build(path: Path, corpus: Corpus, settings: Settings, *, workers: int 
             vectors.train, content.ids, content.offsets, size, dimensions=settings.dimensions, epochs=settings.epochs
         )
         _write_text(files, text, index())
-        files.put(vocabulary=pl.DataFrame([vocabulary.texts, index().signatures(vocabulary.texts.to_list())]))
         summary = _write_terms(files, vocabulary, text.originals, settings)
+        write_document_graph(files, vocabulary, index(), text.originals)
         trained = training.result()
-    frequencies = np.bincount(content.ids, minlength=size)
-    files.put(
-        vectors=trained.words,
-        contexts=trained.contexts,
-        frequencies=frequencies,
-        content_ids=content.ids,
-        content_offsets=content.offsets,
-        similar=vectors.nearest(trained.words[: vocabulary.terms], frequencies[: vocabulary.terms]),
-    )
+    similar = nearest(vectors.unit(trained.words[: vocabulary.terms]), SIMILAR_TERMS, exact_up_to=_EXACT_TERMS)
+    files.put(vectors=trained.words, contexts=trained.contexts, similar=similar)
     languages = text.documents.group_by("language").len().sort("len", "language", descending=[True, False])
     listed = ", ".join(f"{language} {count}" for language, count in languages.iter_rows())
     (path / SUMMARY).write_text(json.dumps(summary | {"languages": listed}), encoding="utf-8")

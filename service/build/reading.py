@@ -45,12 +45,8 @@ def read_corpus(corpus: Corpus, settings: Settings, executor: Executor, progress
     originals: Ints = np.arange(len(documents), dtype=np.int32)
     if not settings.count_repeats:
         ignored = forms["kind"].is_in([Kind.SYMBOL, Kind.ADDRESS]).to_numpy()
-        dates = (
-            corpus.occurrences.group_by("document").agg(pl.col("date").min()).sort("date", "document", nulls_last=True)
-        )
-        repeats = find_repeats(
-            tokens, np.where(ignored, -1, factorise(forms["word"])[1]), np.argsort(dates["document"].to_numpy())
-        )
+        word_of = np.where(ignored, -1, factorise(forms["word"])[1])
+        repeats = find_repeats(tokens, word_of, _order_in_time(corpus, tokens))
         tokens.marks[repeats.tokens] |= np.uint8(Mark.REPEATED)
         originals = repeats.originals
 
@@ -75,6 +71,16 @@ def read_corpus(corpus: Corpus, settings: Settings, executor: Executor, progress
     )
     stopped = stops.built_in(readings.tokens, readings.forms, language, settings.stop_words)
     return Text(readings, documents.select("title", language), originals, stopped, grammar.inflections)
+
+
+def _order_in_time(corpus: Corpus, tokens: Tokens) -> Ints:
+    """Rank documents by date, and then by their lines of quotation, since a reply has more than what it quotes."""
+    quoting = tokens.spellings.str.contains(">", literal=True).to_numpy()[tokens.ids] & tokens.marked(Mark.LINE)
+    quotes = np.bincount(tokens.document_of(np.flatnonzero(quoting)), minlength=len(corpus.documents))
+    dates = corpus.occurrences.group_by("document", maintain_order=True).agg(pl.col("date").min())
+    return np.argsort(
+        dates.with_columns(quotes=quotes).sort("date", "quotes", "document", nulls_last=True)["document"].to_numpy()
+    )
 
 
 def _tokenise(corpus: Corpus, executor: Executor, progress: Progress) -> tuple[Tokens, pl.DataFrame]:

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Matrix
+from termweave.service.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.build.files import Files
-from termweave.service.graph.vectors import Vectors
+from termweave.service.graph.documents import DocumentGraph
+from termweave.service.graph.vectors import Vectors, unit
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.settings import Settings
@@ -88,6 +89,26 @@ class Build:
         return self.files.table("vocabulary", "signature").to_series()
 
     @cached_property
+    def frequencies(self) -> Ints:
+        """How often each entry of the vocabulary was counted."""
+        return self.files.table("vocabulary", "frequency").to_series().to_numpy()
+
+    @cached_property
+    def usable(self) -> Mask:
+        """Which entries make queries: one of each signature, and none that is mostly boilerplate."""
+        return self.files.table("vocabulary", "usable").to_series().to_numpy()
+
+    @cached_property
+    def document_graph(self) -> DocumentGraph:
+        """The independent documents and their neighbours."""
+        return DocumentGraph(self.files.matrix("holders"), self.files.array("positions"), self.files.matrix("steps"))
+
+    @cached_property
+    def node_of(self) -> Ints:
+        """Each document's node in `document_graph`, which near-duplicates share."""
+        return np.searchsorted(self.independent, self.originals)
+
+    @cached_property
     def terms(self) -> pl.DataFrame:
         """Each term's text, frequency, documents, tfidf, eigenvector and community."""
         return self.files.table("terms")
@@ -101,6 +122,12 @@ class Build:
     def tfidf(self) -> Matrix:
         """Documents by terms."""
         return self.files.matrix("tfidf")
+
+    @cached_property
+    def centred_vectors(self) -> Floats:
+        """Unit word vectors, less the direction that all words share, which makes their cosines tell more."""
+        words = self.vectors.words
+        return unit(words - np.einsum("i,ij->j", self.frequencies / self.frequencies.sum(), words).astype(np.float32))
 
     @cached_property
     def vectors(self) -> Vectors:

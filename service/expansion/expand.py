@@ -1,32 +1,77 @@
 """Run a model, and count what each of its queries finds."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
-from termweave.service.expansion.focus import Focus
-from termweave.service.expansion.options import Model, ModelOptions
-from termweave.service.expansion.queries import published_proposals
-from termweave.service.snapshot import Snapshot
+from termweave.service.arrays import top
+from termweave.service.expansion import published, rankings
+from termweave.service.expansion.auto import auto_proposals
+from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.similarity import Similarities
+from termweave.service.expansion.topic import Topic
+from termweave.service.search.matching import Matcher
+from termweave.service.search.query import write
 
 ROWS = pl.Schema(
-    {"rank": pl.Int64, "query": pl.String, "score": pl.Float64, "hits": pl.Int64, "new": pl.Int64, "path": pl.String}
+    {
+        "rank": pl.Int64,
+        "query": pl.String,
+        "score": pl.Float64,
+        "hits": pl.Int64,
+        "new": pl.Int64,
+        "precision": pl.Float64,
+        "path": pl.String,
+        "paths": pl.List(pl.List(pl.String)),
+    }
 )
 
 
-def expand(snapshot: Snapshot, focus: Focus, model: Model, options: ModelOptions, top: int) -> pl.DataFrame:
-    """Return the ranked queries."""
-    proposals = list(
-        islice(
-            published_proposals(snapshot, focus, "4" if model == "auto" else model, options),
-            None if model == "auto" else top or None,
-        )
-    )
+def expand(topic: Topic) -> pl.DataFrame:
+    """Return the ranked queries.
+
+    `hits` is the rows that `search` gives, and `new` those of them that neither a seed nor an earlier query matches.
+    """
+    brief, focus, copies = topic.brief, topic.focus, topic.snapshot.copies
+    proposals = list(islice(auto_proposals(topic) if brief.model == "auto" else _published(topic), brief.top or None))
     queries = [proposal.query(focus.exclude) for proposal in proposals]
-    hits, new = snapshot.hits(queries, focus.seeded)
-    rows = [
-        (0, query, p.score, h, n, " > ".join(p.path))
-        for query, p, h, n in zip(queries, proposals, hits, new, strict=True)
-        if h or model != "auto"
-    ]
-    return pl.DataFrame(rows[: top or None], schema=ROWS, orient="row").with_columns(rank=pl.int_range(1, pl.len() + 1))
+    matcher = Matcher(topic.build.index, queries)
+    rows, known = [], focus.seeded
+    for rank, (proposal, query) in enumerate(zip(proposals, queries, strict=True), 1):
+        found = matcher.matches(query)
+        precision = round(topic.precision(found), 3) if focus.seeds and found.any() else None
+        longest = [
+            path for path in proposal.paths if not any(other[: len(path)] == path != other for other in proposal.paths)
+        ]
+        path = "; ".join(map(" > ".join, longest))
+        counts = int(copies[found].sum()), int(copies[found & ~known].sum())
+        rows.append((rank, write(query), proposal.score, *counts, precision, path, list(map(list, proposal.paths))))
+        known = known | found
+    return pl.DataFrame(rows, schema=ROWS, orient="row")
+
+
+def _published(topic: Topic) -> Iterator[Proposal]:
+    """Yield every pair of model 1, 2, 3 or 4, best first. Accepted terms count as seeds."""
+    snapshot, build, model, options = topic.snapshot, topic.build, topic.brief.model, topic.brief.options
+    focus = Topic(snapshot, replace(topic.brief, seeds=(*topic.focus.seeds, *topic.accepted_terms))).focus
+    allowed = ~topic.rejected[: len(build.terms)]
+    centrality = np.where(allowed, rankings.eigenvector(snapshot, focus), -np.inf)
+    if model in ("1", "2"):
+        tfidf = np.where(allowed, rankings.tfidf(snapshot, focus), -np.inf)
+        count = options.tfidf_terms if model == "1" else 0
+        pairs = published.with_tfidf(centrality, tfidf, centres=options.centres, tfidf_terms=count)
+    else:
+        similarities = Similarities(build.vectors, build.frequencies, allowed, options.similarity)
+        pairs = (published.with_neighbours if model == "3" else published.recursive)(centrality, similarities, options)
+    texts, scores = build.vocabulary.to_list(), pairs.scores.round(6)
+    origin = [" + ".join(focus.seeds)] if focus.seeds else []
+
+    def route(terms: list[int]) -> tuple[str, ...]:
+        return (*([] if terms[0] in focus.entries else origin), *(texts[term] for term in terms))
+
+    for at in top(scores, 0):
+        left, right = pairs.left[at], pairs.right[at]
+        yield Proposal((texts[left], texts[right]), (), float(scores[at]), (route([left]), route(pairs.path(at))))

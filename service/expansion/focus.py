@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Ints, Mask, index_in
+from termweave.service.arrays import Ints, Mask
 from termweave.service.build.stored import Build
 from termweave.service.search.matching import Matcher
 from termweave.service.text.spellings import fold
@@ -49,7 +49,9 @@ def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) 
 
 def entries_of(build: Build, phrases: Sequence[str]) -> Ints:
     """Return the vocabulary's entries that a search treats as the same as one of `phrases`."""
-    return np.flatnonzero(index_in(build.signatures, build.index.signatures(phrases).unique()) >= 0)
+    if not phrases:
+        return np.empty(0, np.int64)
+    return build.signatures.is_in(build.index.signatures(phrases).implode()).arg_true().to_numpy()
 
 
 def unknown_word(build: Build, word: str) -> InputError:

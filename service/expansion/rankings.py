@@ -3,7 +3,7 @@
 import numpy as np
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Floats, spread
+from termweave.service.arrays import Floats, Ints, spread
 from termweave.service.expansion.focus import Focus
 from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.graph.scores import jlh as jlh_score
@@ -34,7 +34,8 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
 
 def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
     """Cosine similarity to `direction`. The seeds themselves are left out."""
-    scores = (unit(snapshot.build.vectors.words) @ direction(snapshot, focus)).astype(float).round(6)
+    units = unit(snapshot.build.vectors.words)
+    scores = (units @ direction(snapshot, focus, units, focus.entries)).astype(float).round(6)
     scores[focus.entries] = -np.inf
     return np.where(snapshot.allowed, scores[: len(snapshot.allowed)], -np.inf)
 
@@ -49,13 +50,12 @@ def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
     return np.where(snapshot.allowed & (scores > 0), scores, -np.inf)
 
 
-def direction(snapshot: Snapshot, focus: Focus) -> Floats:
-    """Return the mean of the seeds' unit vectors or, if none has one, of the focus's terms weighted by TF-IDF."""
-    words = snapshot.build.vectors.words
-    if len(focus.entries):
-        return unit(unit(words[focus.entries]).sum(axis=0))
+def direction(snapshot: Snapshot, focus: Focus, units: Floats, entries: Ints) -> Floats:
+    """Return the mean of the seeds' unit vectors or, if they have no `entries`, of the focus's terms by TF-IDF."""
+    if len(entries):
+        return unit(units[entries].sum(axis=0))
     weights = np.maximum(tfidf(snapshot, focus), 0)
-    return unit(weights @ unit(words[: len(weights)]))
+    return unit(weights.astype(np.float32) @ units[: len(weights)])
 
 
 RANKINGS = {"eigenvector": eigenvector, "tfidf": tfidf, "word2vec": word2vec, "jlh": jlh}

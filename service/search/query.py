@@ -1,7 +1,7 @@
 """The query language: words, quoted phrases, AND, OR, NOT and brackets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -99,3 +99,21 @@ def phrases(query: Query, *, positive: bool | None = None) -> Iterator[str]:
     flipped = not positive if query.operator == "NOT" and positive is not None else positive
     for operand in query.operands:
         yield from phrases(operand, positive=flipped)
+
+
+def write(query: Query, word: Callable[[str], str] = quote, operators: Mapping[str, str] | None = None) -> str:
+    """Write a query as `parse` reads it, or in another language, given its way to write a `word` and its `operators`.
+
+    >>> write(parse('tax ("credit card" OR loan) NOT fee'))
+    'tax AND ("credit card" OR loan) AND NOT fee'
+    """
+    if isinstance(query, str):
+        return word(query)
+    operands = [
+        f"({write(part, word, operators)})"
+        if isinstance(part, Operation) and part.operator != "NOT"
+        else write(part, word, operators)
+        for part in query.operands
+    ]
+    operator = (operators or {}).get(query.operator, query.operator)
+    return f"{operator} {operands[0]}" if query.operator == "NOT" else f" {operator} ".join(operands)

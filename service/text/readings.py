@@ -52,16 +52,17 @@ def read(
         word_of[tokens.ids[counted]], minlength=len(words)
     )
     usable = at_home & ~foreign[word_of][tokens.ids]
+    shown = replace(tokens, spellings=_unshouted(forms, tokens))
     if settings.tagging == "token":
         positions: Ints = np.flatnonzero(usable)
-        passages = sampling.throughout(tokens, positions)
+        passages = sampling.throughout(shown, positions)
     else:
         if inflections.nouns:  # A word too rare for a term needs only a lemma, and that can be guessed.
             families, family_of = factorise(pl.Series([inflections.guess(word) for word in words], dtype=pl.String))
             counts = tally(documents[usable], family_of[word_of][tokens.ids[usable]], (len(home), len(families)))
             usable &= (spread(counts) >= settings.least_documents(len(home)))[family_of[word_of]][tokens.ids]
         positions = sampling.sample(tokens, word_of, usable, salts)
-        passages = sampling.around(tokens, positions)
+        passages = sampling.around(shown, positions)
     del documents, counted, at_home, usable
 
     tags = tag(passages, len(positions))
@@ -77,6 +78,16 @@ def read(
         tokens, forms = _by_token(tokens, forms, positions, tags, settings)
     lemmas = dict(votes.filter(pl.col("word") != pl.col("lemma")).select("word", "lemma").iter_rows())
     return Readings(tokens, forms, lemmas)
+
+
+def _unshouted(forms: pl.DataFrame, tokens: Tokens) -> pl.Series:
+    """Give capitals their word's commonest spelling, or the tagger takes every word of a headline for a name."""
+    spelling = pl.col("spelling")
+    commonest = spelling.get(pl.col("count").arg_max()).over("word")
+    counted = forms.with_columns(count=np.bincount(tokens.ids, minlength=len(forms)))
+    return counted.select(
+        pl.when(spelling == spelling.str.to_uppercase()).then(commonest).otherwise(spelling)
+    ).to_series()
 
 
 def _by_token(

@@ -29,7 +29,7 @@ def find_repeats(tokens: Tokens, word_of: Ints, order: Ints) -> Repeats:
     `word_of` maps each spelling to a word, or to -1 for what is ignored (punctuation, quote marks, addresses).
     A passage repeats if it is any run of 12 words, or a whole line: one of six words or more that two documents
     hold, one of three to five that five hold, or a shorter one that a twentieth of them (at least ten) hold.
-    A document is a near-duplicate of one that holds 80% of its words in such passages, and has under twice as many.
+    Two documents are near-duplicates if such passages make up 80% of the longer one.
     """
     present = (word_of >= 0)[tokens.ids]
     positions = np.flatnonzero(present)
@@ -107,7 +107,7 @@ def _originals(ranks: Ints, earliest: Ints, lengths: Ints, order: Ints) -> Ints:
     by_rank = np.argsort(order)
     shared = tally(by_rank[ranks], by_rank[earliest], (len(order), len(order)))
     copies, sources = owners(shared.indptr), shared.indices
-    near = (shared.data >= NEAR_DUPLICATE * lengths[copies]) & (lengths[sources] < 2 * lengths[copies])
+    near = shared.data >= NEAR_DUPLICATE * np.maximum(lengths[copies], lengths[sources])
     originals = np.arange(len(order), dtype=np.int32)
     originals[copies[near]] = sources[near]
     while (originals != originals[originals]).any():

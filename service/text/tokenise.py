@@ -24,6 +24,7 @@ _JOINED = "|".join(
         rf"(?:_|\[\.\]){RUN}",  # max_size, example[.]org
         rf"\.[\p{{Ll}}\p{{N}}]{_REST}",  # cmd.exe, 10.0.0.1
         r"\.\p{Lu}{2,}\b",  # ASP.NET
+        rf"\$+\p{{L}}{_REST}",  # pa$$word
     )
 )
 _TOKEN = "|".join(

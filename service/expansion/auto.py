@@ -1,0 +1,55 @@
+"""The default model: estimate relevance, cover it with short queries, and put the surest gains first."""
+
+import numpy as np
+from scipy.special import expit
+
+from termweave.service.arrays import Ints
+from termweave.service.expansion.cover import cover
+from termweave.service.expansion.paths import paths
+from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.topic import Topic
+
+PLANNED = 20
+"""A shorter list is the head of this many queries."""
+MOST_QUERIES = 200
+CAUTION = 8
+"""A query's score is the relevant documents that it adds, times its precision to this power."""
+
+_Shape = tuple[tuple[str, ...], tuple[str, ...]]
+
+
+def auto_proposals(topic: Topic) -> list[Proposal]:
+    """Return the queries, best first. Each accepted term is one."""
+    count = max(topic.brief.top or MOST_QUERIES, PLANNED)
+    texts, accepted = topic.build.vocabulary, topic.accepted_terms
+    logits, known = topic.logits, topic.nodes(topic.focus.seeded)
+    held = topic.holders(accepted)
+    matches: dict[_Shape, Ints] = {((), (term,)): held[[row]].indices for row, term in enumerate(accepted)}
+
+    # Excluded documents are no hits, since each query ends by ruling them out.
+    ignored = ~topic.nodes(~topic.focus.excluded)
+    claimed = known | ignored
+    claimed[held.indices] = True
+    for choice in cover(
+        topic.build.document_graph.holders, logits, known=claimed, usable=topic.usable, count=count - len(accepted)
+    ):
+        matches[tuple(texts.gather(list(choice.required))), tuple(texts.gather(list(choice.alternatives)))] = (
+            choice.documents
+        )
+
+    chains = paths(topic, sorted({term for shape in matches for terms in shape for term in terms}))
+    chances = expit(logits) * ~ignored
+    weights = {
+        shape: (chances[nodes].sum() / max(np.sum(~ignored[nodes]), 1)) ** CAUTION for shape, nodes in matches.items()
+    }
+    unfound = chances * ~known
+    proposals = []
+    while matches:
+        scores = {shape: weights[shape] * unfound[nodes].sum() for shape, nodes in matches.items()}
+        required, alternatives = best = max(scores, key=scores.__getitem__)
+        nodes = matches.pop(best)
+        if unfound[nodes].any() or alternatives[0] in accepted:
+            routes = tuple(chains[term] for term in (*required, *alternatives))
+            proposals.append(Proposal(required, alternatives, float(f"{scores[best]:.4g}"), routes))
+        unfound[nodes] = 0
+    return proposals

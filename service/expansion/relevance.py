@@ -1,0 +1,125 @@
+"""Estimate how likely each document is to be on the seeds' topic, without labels.
+
+1. Relevance walks out from the seeds' documents over the document graph.
+2. Terms that lie in the relevant documents, and whose vectors are near the seeds', become anchors.
+3. Relevance walks out from the anchors' documents as well, and step 2 is repeated. Each round keeps the first walk as
+   a third of the score, which ties the result to the seeds.
+
+Arrays over documents are over the nodes of the document graph.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.graph.documents import DocumentGraph
+
+_TINY = 1e-6
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The constants of the method. docs/expansion.md says how they were chosen."""
+
+    steps: int = 12
+    """The first walk's length. Its second half is averaged."""
+    least_lift: float = 3.0
+    """The walk ends early when the seeds' documents have no more than this many times the average."""
+    cut: float = 1.3
+    """The topic's edge, as a multiple of the geometric mean of the seeds' density in the corpus and at its core."""
+    slope: float = 2.2
+    rounds: int = 2
+    anchors: int = 40
+    least_anchor: float = 0.25
+    similarity_weight: float = 1.0
+    anchor_steps: int = 3
+    shares: tuple[float, float, float] = (0.35, 0.18, 0.47)
+    """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
+    even_score: float = 0.37
+    """The score at which a document is as likely relevant as not."""
+    steepness: float = 2.0
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """The log-odds that each document is relevant, and where they come from."""
+
+    logits: Floats
+    parts: dict[str, Floats]
+    """Each signal's part of the score behind the log-odds."""
+    anchors: Ints
+
+    @property
+    def probabilities(self) -> Floats:
+        """The chance that each document is relevant."""
+        chances: Floats = expit(self.logits)
+        return chances
+
+
+def estimate(
+    graph: DocumentGraph, *, seeded: Mask, excluded: Mask, usable: Mask, cosines: Floats, recipe: Recipe
+) -> Relevance:
+    """Spread relevance from the `seeded` documents and away from the `excluded` ones.
+
+    `usable` tells which entries of the vocabulary may be anchors, and `cosines` gives their similarity to the seeds.
+    """
+    seeded = seeded & ~excluded
+    rival = np.zeros(len(seeded), np.float32)
+    if excluded.any():
+        density, core = _density(graph.steps, excluded, recipe)
+        rival = density / core
+        # A seed among the excluded term's documents is in its other sense.
+        clear = seeded & (rival < 0.5)
+        seeded = clear if clear.any() else seeded
+    density, core = _density(graph.steps, seeded, recipe)
+    edge = min(recipe.cut * np.sqrt(core * seeded.mean()), 0.8 * core)
+    kept = _soft_step(density / core, rival, 4) * ~excluded if excluded.any() else 1
+    first = score = _soft_step(density, edge, recipe.slope) * kept
+
+    similarity = np.exp(recipe.similarity_weight * (_nearness(cosines, usable) - 0.7))
+    spread = np.diff(graph.holders.indptr)
+    parts, anchors = {"seed walk": first}, np.empty(0, np.int64)
+    for _ in range(recipe.rounds):
+        fit = (graph.holders @ score + score.mean()) / (spread + 1) * similarity * usable
+        weights = _soft_step(fit, recipe.least_anchor, 4)
+        anchors = top(
+            np.where(weights > 0.05, weights * fit * np.log1p(spread) / (spread + 1) ** 0.15, -np.inf), recipe.anchors
+        )
+        held = np.maximum(1 - np.exp(-1.2 * weights[anchors] @ graph.holders[anchors]), seeded) * kept
+        signals = first, held, np.mean(_walk(graph.steps, held, recipe.anchor_steps), axis=0) * kept
+        names = "seed walk", "anchor terms", "anchor walk"
+        parts = {name: share * signal for name, share, signal in zip(names, recipe.shares, signals, strict=True)}
+        score = np.sum(list(parts.values()), axis=0, dtype=np.float32)
+    return Relevance(recipe.steepness * np.log(np.maximum(score, _TINY) / recipe.even_score), parts, anchors)
+
+
+def _density(steps: Matrix, sources: Mask, recipe: Recipe) -> tuple[Floats, float]:
+    """Return the chance that a walk from each document ends at a source, and its median among the sources."""
+    walked = _walk(steps, sources, recipe.steps)
+    lifts = np.array([np.median(density[sources]) for density in walked]) / sources.mean()
+    length = max(2, int(np.sum(lifts >= recipe.least_lift)))
+    density = np.mean(walked[length // 2 - 1 : length], axis=0)
+    return density, max(float(np.median(density[sources])), float(sources.mean()))
+
+
+def _walk(steps: Matrix, values: Floats | Mask, length: int) -> list[Floats]:
+    walked = [values.astype(np.float32)]
+    for _ in range(length):
+        walked.append(steps @ walked[-1])
+    return walked[1:]
+
+
+def _nearness(cosines: Floats, usable: Mask) -> Floats:
+    """Rescale cosines so that the average entry has 0 and the tenth nearest 1."""
+    nearest = top(np.where(usable, cosines, -np.inf), 10)
+    tenth = cosines[nearest[-1]] if len(nearest) else 1
+    nearness: Floats = np.clip((cosines - cosines.mean()) / max(tenth - cosines.mean(), _TINY), 0, 1.3)
+    return nearness
+
+
+def _soft_step(values: Floats, middle: Floats | float, slope: float) -> Floats:
+    """Rise from 0 to 1 as `values` pass `middle`."""
+    step: Floats = expit(slope * np.log(np.maximum(values, _TINY**2) / np.maximum(middle, _TINY)), dtype=np.float32)
+    return step

@@ -1,0 +1,110 @@
+"""A brief applied to a snapshot: which documents and terms it is about."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from termweave.loaders.errors import InputError
+from termweave.service.arrays import Floats, Ints, Mask, Matrix, index_in, tally
+from termweave.service.expansion import feedback, rankings
+from termweave.service.expansion.brief import Brief
+from termweave.service.expansion.focus import entries_of, make_focus
+from termweave.service.expansion.relevance import Recipe, Relevance, estimate
+from termweave.service.snapshot import Snapshot
+
+_RULED_OUT = -20.0
+
+
+class Topic:
+    """Arrays here are over the nodes of the document graph, or over the vocabulary."""
+
+    def __init__(self, snapshot: Snapshot, brief: Brief, recipe: Recipe | None = None) -> None:
+        self.snapshot, self.build, self.brief = snapshot, snapshot.build, brief
+        self.focus = make_focus(snapshot.build, brief.seeds, brief.exclude)
+        self._recipe = recipe or Recipe()
+
+    def holders(self, phrases: Sequence[str]) -> Matrix:
+        """Return phrases by nodes: 1 where any document of the node holds the phrase."""
+        phrase, document = self.build.index.count(phrases).nonzero()
+        return (tally(phrase, self.build.node_of[document], (len(phrases), len(self.build.independent))) > 0).astype(
+            np.float32
+        )
+
+    def nodes(self, documents: Mask) -> Mask:
+        """Tell which nodes have any of `documents`."""
+        return np.bincount(self.build.node_of[documents], minlength=len(self.build.independent)) > 0
+
+    @cached_property
+    def accepted_terms(self) -> list[str]:
+        """Those that the analyst accepted and the store does not exclude."""
+        terms = self.brief.judged_terms(accepted=True)
+        return [term for term in terms if not self.snapshot.banned[entries_of(self.build, [term])].any()]
+
+    @cached_property
+    def rejected(self) -> Mask:
+        """Which entries are rejected, or excluded in the store."""
+        rejected = self.snapshot.banned.copy()
+        rejected[entries_of(self.build, self.brief.judged_terms(accepted=False))] = True
+        return rejected
+
+    @cached_property
+    def usable(self) -> Mask:
+        """Which entries may be anchors and make queries."""
+        usable = self.build.usable & ~self.rejected
+        usable[entries_of(self.build, [*self.focus.seeds, *self.focus.exclude])] = False
+        return usable
+
+    @cached_property
+    def cosines(self) -> Floats:
+        """Each entry's Word2Vec similarity to the seeds and accepted terms."""
+        entries = entries_of(self.build, [*self.focus.seeds, *self.accepted_terms])
+        cosines: Floats = self.build.centred_vectors @ rankings.direction(
+            self.snapshot, self.focus, self.build.centred_vectors, entries
+        )
+        return cosines
+
+    @cached_property
+    def verdicts(self) -> feedback.Verdicts:
+        """The judged documents that the corpus still holds. Of near-duplicates, the last judged speaks for all."""
+        judged = [item for item in self.brief.judgements if item.kind == "document"]
+        hashes = pl.Series([item.hash for item in judged], dtype=pl.String)
+        documents: Ints = index_in(hashes, self.snapshot.corpus.documents["hash"]) if judged else np.empty(0, int)
+        last = {
+            int(self.build.node_of[at]): item.accepted for at, item in zip(documents, judged, strict=True) if at >= 0
+        }
+        return feedback.Verdicts(np.array(list(last), int), np.array(list(last.values()), bool))
+
+    @cached_property
+    def prior(self) -> Relevance:
+        """Relevance before the verdicts on documents."""
+        if not self.focus.seeds:
+            raise InputError("This needs a seed: a word or phrase that marks what you are after.")
+        seeded = self.nodes(self.focus.seeded & ~self.focus.excluded)
+        if self.accepted_terms:
+            seeded[self.holders(self.accepted_terms).indices] = True
+        excluded = self.nodes(self.focus.excluded) & ~self.nodes(self.focus.seeded & ~self.focus.excluded)
+        graph = self.build.document_graph
+        return estimate(
+            graph, seeded=seeded, excluded=excluded, usable=self.usable, cosines=self.cosines, recipe=self._recipe
+        )
+
+    @cached_property
+    def logits(self) -> Floats:
+        """The log-odds that each node is relevant."""
+        if not len(self.verdicts.nodes):
+            return self.prior.logits
+        return feedback.correct(self.build.document_graph, self.prior, self.verdicts, self.usable)
+
+    @cached_property
+    def relevance(self) -> Floats:
+        """The chance that each document is relevant."""
+        chances: Floats = expit(np.where(self.focus.excluded, _RULED_OUT, self.logits[self.build.node_of]))
+        return chances
+
+    def precision(self, documents: Mask) -> float:
+        """Estimate the relevant share of `documents`, counting near-duplicates once."""
+        nodes = self.nodes(documents)
+        return float(expit(self.logits[nodes]).mean()) if nodes.any() else 0.0
