@@ -1,0 +1,1 @@
+"""Collect the text of web pages. docs/collect.md is the manual."""
