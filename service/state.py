@@ -1,36 +1,50 @@
 """Keep a workspace's build and graph store in step with its documents."""
 
 import logging
+import threading
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
+
+import filelock
 
 from termweave.loaders.errors import InputError, StoreError, WorkspaceError
 from termweave.loaders.progress import Progress
 from termweave.loaders.stores.base import Store
+from termweave.loaders.stores.overlay import PARTS
 from termweave.service.build.stored import Build, build_name
 from termweave.service.build.tables import graph_tables
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.writing import reporting_disk_errors
 from termweave.service.folder import BUILDS, Folder, Manifest, replacing
+from termweave.service.graph import predictions
+from termweave.service.graph.derived import Derived
 from termweave.service.settings import Settings
 from termweave.service.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from termweave.loaders.stores.server import Neo4jStore
+    from termweave.service.graph.embedded import EmbeddedCopy
+    from termweave.service.graph.overlay import TermScores
 
 log = logging.getLogger("termweave")
 
 
 class State:
-    """What a `Workspace` has open. Each call checks the manifest, so another process's changes are seen."""
+    """What a `Workspace` has open. Each call checks the manifest, so another process's changes are seen.
+
+    Threads may share it. It never closes a store, but lets go of it: the store closes when its last query has ended.
+    """
 
     def __init__(
         self, folder: Folder, *, neo4j: dict[str, Any] | None, workers: int | None, progress: Progress
     ) -> None:
         self.folder, self.workers, self.progress = folder, workers, progress
+        self.derived = Derived(folder)
         self._neo4j = neo4j
+        self._opening, self._connecting = threading.Lock(), threading.Lock()
         self._server: Neo4jStore | None = None
-        self._embedded: Store | None = None
+        self._embedded: EmbeddedCopy | None = None
         self._open: tuple[Manifest, Corpus, Build] | None = None
         self._snapshot: Snapshot | None = None
 
@@ -46,17 +60,16 @@ class State:
 
     def built(self) -> tuple[Corpus, Build]:
         """Return the documents and their build, which is made first if it is missing or out of date."""
-        manifest = self.folder.manifest()
-        while self._open is None or self._open[0] != manifest:
-            if self.is_built(manifest):
-                build = Build(self.folder.path / BUILDS / str(manifest.build), Settings(**manifest.settings))
-                self._open = manifest, Corpus(self.folder, manifest), build
-            else:
-                if manifest.texts:
-                    log.warning("The documents have changed since the last build, if any. Building them first.")
-                self.rebuild({})
-                manifest = self.folder.manifest()
-        return self._open[1:]
+        with self._opening:
+            manifest, held = self.folder.manifest(), self._open
+            while held is None or held[0] != manifest:
+                if self.is_built(manifest):
+                    build = Build(self.folder.path / BUILDS / str(manifest.build), Settings(**manifest.settings))
+                    held = self._open = manifest, Corpus(self.folder, manifest), build
+                else:
+                    self._catch_up(manifest)
+                    manifest = self.folder.manifest()
+            return held[1:]
 
     def rebuild(self, changes: dict[str, Any]) -> None:
         """Build with the saved settings and `changes` to them, unless that build is there already."""
@@ -74,79 +87,128 @@ class State:
                     draft, Corpus(self.folder, manifest), settings, workers=self.workers, progress=self.progress
                 )
             self.folder.commit(wanted)
+            self.derived.sweep()
 
     def server(self) -> "Neo4jStore":
         """Connect to Neo4j."""
         if self._neo4j is None:
             raise InputError("This needs Neo4j. Name a server with --neo4j URI or TERMWEAVE_NEO4J_URI.")
-        if self._server is None:
-            from termweave.loaders.stores.server import Neo4jStore
+        from termweave.loaders.stores.server import Neo4jStore
 
-            self._server = Neo4jStore(workspace_id=self.folder.manifest().id, name=self._name(), **self._neo4j)
-        return self._server
+        with self._connecting:
+            if self._server is None:
+                self._server = Neo4jStore(workspace_id=self.folder.manifest().id, name=self.name, **self._neo4j)
+            return self._server
+
+    @property
+    def name(self) -> str:
+        """The name that the workspace's graph asks for."""
+        return self.folder.path.resolve().name
 
     def load(self, *, purge: bool = False) -> None:
         """Put the current build into the graph store."""
+        from termweave.service.graph.overlay import TermScores, overlay
+
+        if not self.uses_neo4j:
+            self.store()
+            return
         corpus, build = self.built()
-        if self.uses_neo4j:
-            self.server().load(graph_tables(build, corpus), self.progress, purge=purge)
-            self.server().terms(solve)  # Renews the scores if the load carried excluded terms over.
-        else:
-            self._embedded_store(corpus, build)
+        tables = graph_tables(build, corpus, overlay(self.folder, TermScores(self.derived, build)))
+        self.server().load(tables, self.progress, purge=purge)
+        self.publish()  # Renews the scores and names too, if the load carried excluded terms over.
 
     def publish(self) -> None:
-        """Bring the saved expansions in the graph store up to date."""
+        """Bring the saved expansions, predictions and structure scores in Neo4j up to date, if it holds the graph.
 
-    def store(self, *, current: bool = True) -> Store:
-        """Return the graph store. Neo4j is loaded only by `load`; if it is behind, that is an error when `current`."""
+        The embedded file needs no call: `cypher_store` notices what changed.
+        """
         if not self.uses_neo4j:
-            return self._embedded_store(*self.built())
-        manifest, loaded = self.folder.manifest(), self.server().loaded_build()
-        if loaded is None or loaded != manifest.build or not self.is_built(manifest):
-            holds = "an earlier build" if loaded else "no graph"
-            problem = (
-                f"Neo4j holds {holds} of this workspace. Run `termweave build` with --neo4j to load the current one."
-            )
-            if current or loaded is None:
+            return
+        from termweave.service.graph.overlay import overlay, versions
+
+        published = None
+        # Another process may publish in between, and the older of the two must not have the last word.
+        while self.server().loaded_build() and versions(self.folder, scores := self._loaded_scores()) != published:
+            changes = overlay(self.folder, scores)
+            self.server().publish(changes)
+            published = changes.versions
+
+    def forget_removed(self) -> None:
+        """Delete what is kept outside the build about documents that have left the workspace."""
+        predictions.forget_removed(self.folder)
+        self.derived.sweep()
+
+    def store(self) -> Store:
+        """Return the graph store, holding the current build. Neo4j is loaded only by `load`, so that may fail."""
+        if not self.uses_neo4j:
+            return self._copy().store(*self.built())
+        if problem := self._behind():
+            raise StoreError(problem)
+        return self.server()
+
+    def cypher_store(self, parts: Sequence[str] = PARTS) -> Store:
+        """Return the graph store for Cypher that reads these `parts` of the overlay. Neo4j may be a build behind."""
+        if not self.uses_neo4j:
+            return self._copy().store(*self.built(), parts)
+        if problem := self._behind():
+            if self.server().loaded_build() is None:
                 raise StoreError(problem)
             log.warning(problem)
         return self.server()
 
     def snapshot(self) -> Snapshot:
         """Return the build with the terms that the store holds now."""
-        store = self.store()
+        store = self.store() if self.uses_neo4j else None
         corpus, build = self.built()
+        # Nothing can be excluded in the embedded file, so it holds exactly the build's terms.
+        terms = store.terms(solve) if store else build.terms
+        if store and store.loaded_build() != build.name:
+            raise StoreError("The graph in Neo4j changed while it was being read. Try again.")
         snapshot = self._snapshot
-        if self.uses_neo4j or snapshot is None or snapshot.build is not build:
-            snapshot = self._snapshot = Snapshot(corpus, build, store.terms(solve))
+        if snapshot is None or snapshot.build is not build or snapshot.stored_terms is not terms:
+            snapshot = self._snapshot = Snapshot(corpus, build, terms)
         return snapshot
 
     def close(self) -> None:
-        """Release the graph stores."""
-        for store in (self._server, self._embedded):
-            if store:
-                store.close()
-        self._server = self._embedded = self._open = self._snapshot = None
+        """Let go of the build and the graph stores."""
+        with self._connecting:
+            self._server = self._embedded = self._open = self._snapshot = None
 
-    def _name(self) -> str:
-        return self.folder.path.resolve().name
+    def _catch_up(self, manifest: Manifest) -> None:
+        if manifest != self.folder.manifest():
+            return None
+        if manifest.texts:
+            log.warning("The documents have changed since the last build, if any. Building them first.")
+        while True:
+            try:
+                return self.rebuild({})
+            except WorkspaceError as error:
+                if not isinstance(error.__cause__, filelock.Timeout):
+                    raise
+                self.progress("Waiting for another termweave to finish writing", 0, None)
 
-    def _embedded_store(self, corpus: Corpus, build: Build) -> Store:
-        from termweave.loaders.stores.embedded import ENGINE_VERSION, EmbeddedStore, write_embedded
+    def _behind(self) -> str | None:
+        manifest, loaded = self.folder.manifest(), self.server().loaded_build()
+        if loaded is not None and loaded == manifest.build and self.is_built(manifest):
+            return None
+        holds = "an earlier build" if loaded else "no graph"
+        return f"Neo4j holds {holds} of this workspace. Run `termweave build` with --neo4j to load the current one."
 
-        path = build.files.path / f"graph-{ENGINE_VERSION}.lbug"
-        if not path.exists():
-            with reporting_disk_errors(self.folder), self.folder.writing() as manifest:
-                if manifest.build == build.name and not path.exists():
-                    self.progress("Loading the embedded store", 0, None)
-                    with replacing(path) as draft:
-                        write_embedded(draft, graph_tables(build, corpus), self._name())
-        if self._embedded is None or self._embedded.loaded_build() != build.name:
-            if self._embedded:
-                self._embedded.close()
-            self._embedded = None
-            self._embedded = EmbeddedStore(path)
-        return self._embedded
+    def _loaded_scores(self) -> "TermScores | None":
+        from termweave.service.graph.overlay import TermScores
+
+        if self._behind():
+            return None
+        snapshot = self.snapshot()
+        return TermScores(self.derived, snapshot.build, snapshot.allowed)
+
+    def _copy(self) -> "EmbeddedCopy":
+        from termweave.service.graph.embedded import EmbeddedCopy
+
+        with self._connecting:
+            if self._embedded is None:
+                self._embedded = EmbeddedCopy(self.folder, self.derived, self.name, self.progress)
+            return self._embedded
 
 
 def solve(adjacency: Any) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.overlay import EXPANSIONS, FOUND, Overlay
 
 TEXT, INTEGER, REAL, TEXTS, TIME = pl.String(), pl.Int64(), pl.Float64(), pl.List(pl.String), pl.Datetime("us")
 
@@ -23,13 +24,21 @@ class NodeKind:
     key: str
     """The property that names one node from build to build."""
     properties: dict[str, pl.DataType]
+    overlay: str
+    """The `Overlay` field that gives these nodes more properties, by `key`."""
     indexed: tuple[str, ...] = ()
     former_label: str | None = None
     """Where analysts' additions wait while the node is absent from the build. Without one, they go with the node."""
 
+    @property
+    def overlaid(self) -> list[str]:
+        """The properties that come from the overlay."""
+        return [name for name in getattr(Overlay(), self.overlay).columns if name != self.key]
+
     def rows(self, tables: GraphTables) -> pl.DataFrame:
         """The properties of each node."""
-        return _typed(getattr(tables, self.table), self.properties)
+        own = _typed(getattr(tables, self.table), self.properties)
+        return own.join(getattr(tables.overlay, self.overlay), on=self.key, how="left", maintain_order="left")
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,7 @@ TERM = NodeKind(
         "eigenvector": REAL,
         "community": INTEGER,
     },
+    overlay="structure",
     indexed=("text",),
     former_label="FormerTerm",
 )
@@ -81,7 +91,10 @@ DOCUMENT = NodeKind(
         "date": TIME,
         "label": TEXT,
         "labels": TEXTS,
+        "language": TEXT,
+        "original": TEXT,
     },
+    overlay="predictions",
     indexed=("id", "hash"),
 )
 
@@ -91,3 +104,39 @@ EDGE_KINDS = (
     EdgeKind("SIMILAR_TO", "similar_to", TERM, TERM, {"similarity": REAL}),
     EdgeKind("MENTIONS", "mentions", DOCUMENT, TERM, {"count": INTEGER}),
 )
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """All the nodes of one label, with their marks, for a store that is written in one go."""
+
+    label: str
+    key: str
+    rows: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Edges:
+    """All the edges of one type, with their mark. `source` and `target` are row numbers."""
+
+    type: str
+    source: Nodes
+    target: Nodes
+    rows: pl.DataFrame
+
+
+def whole_graph(tables: GraphTables, workspace: str) -> tuple[list[Nodes], list[Edges]]:
+    """Every node and edge, saved expansions included."""
+    marks = {"workspace": pl.lit(workspace), "build": pl.lit(tables.build)}
+    ours = pl.lit(True).alias(EDGE_MARK)
+    nodes = {kind.label: Nodes(kind.label, kind.key, kind.rows(tables).with_columns(**marks)) for kind in NODE_KINDS}
+    edges = [
+        Edges(kind.type, nodes[kind.source.label], nodes[kind.target.label], kind.rows(tables).with_columns(ours))
+        for kind in EDGE_KINDS
+    ]
+    saved = Nodes("Expansion", "name", _typed(tables.overlay.expansions, EXPANSIONS).with_columns(ours, **marks))
+    found = tables.overlay.found.join(
+        saved.rows.select("name").with_row_index("source"), on="name", maintain_order="left"
+    ).join(tables.terms.select(term="text").with_row_index("target"), on="term", maintain_order="left")
+    found = _typed(found, {"source": INTEGER, "target": INTEGER, **FOUND}).with_columns(ours)
+    return [*nodes.values(), saved], [*edges, Edges("FOUND", saved, nodes[TERM.label], found)]

@@ -1,13 +1,16 @@
 """The shape of the term network."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import polars as pl
 
 from termweave.service.api.base import Api, whole
-from termweave.service.graph.communities import describe
+from termweave.service.graph.importance import StructureMethod
+from termweave.service.graph.names import describe
 from termweave.service.graph.network import Network, drawing
-from termweave.service.settings import require_at_least
+from termweave.service.graph.overlay import TermScores
+from termweave.service.settings import require_at_least, require_choice
 
 
 class Structure(Api):
@@ -28,4 +31,16 @@ class Structure(Api):
         """List the `top` largest communities: `community`, `name`, `size`, and its ten main `terms`."""
         require_at_least("top", top, 0)
         snapshot = self._state.snapshot()
-        return describe(snapshot.build.terms, snapshot.allowed)[: top or None]
+        return describe(snapshot.build, snapshot.allowed)[: top or None]
+
+    @whole
+    def structure_scores(self, method: StructureMethod) -> pl.DataFrame:
+        """Return the `text` and `score` of each term that is not excluded, by PageRank or betweenness, best first.
+
+        The scores are computed when first asked for, kept until the next build, and written to the Term nodes.
+        """
+        require_choice("method", method, get_args(StructureMethod))
+        snapshot = self._state.snapshot()
+        scores = TermScores(self._state.derived, snapshot.build, snapshot.allowed).scores(method)
+        self._state.publish()
+        return scores.sort("score", "text", descending=[True, False])

@@ -3,12 +3,13 @@
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.overlay import Overlay
 from termweave.service.arrays import owners, tally
 from termweave.service.build.stored import Build
 from termweave.service.corpus.stored import Corpus
 
 
-def graph_tables(build: Build, corpus: Corpus) -> GraphTables:
+def graph_tables(build: Build, corpus: Corpus, overlay: Overlay) -> GraphTables:
     """Make one Document of each distinct text. It has its first occurrence's details, and every id and label."""
     everywhere = corpus.occurrences.group_by("document", maintain_order=True).agg(
         ids=pl.col("id").unique(maintain_order=True),
@@ -27,4 +28,5 @@ def graph_tables(build: Build, corpus: Corpus) -> GraphTables:
         co_occurs=build.files.table("edges"),
         similar_to=build.files.table("similar"),
         mentions=pl.DataFrame({"source": owners(counts.indptr), "target": counts.indices, "count": counts.data}),
+        overlay=overlay,
     )

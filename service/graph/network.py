@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from termweave.service.arrays import Ints, Mask, Matrix, index_in, owners
 from termweave.service.arrays import top as best
 from termweave.service.build.stored import Build
-from termweave.service.graph.communities import ASSOCIATION, named
 from termweave.service.graph.memo import per_owner
+from termweave.service.graph.names import named
 from termweave.service.snapshot import Snapshot
 
 EDGES_PER_TERM = 2
@@ -62,7 +62,7 @@ def find_terms(build: Build, phrases: Sequence[str]) -> Ints:
 
 def node_table(snapshot: Snapshot) -> pl.DataFrame:
     """Return a row for each of the build's terms, with its community's name and the store's centrality."""
-    terms = named(snapshot.build.terms, snapshot.allowed)
+    terms = named(snapshot.build, snapshot.allowed)
     return terms.with_columns(eigenvector=snapshot.centrality).rename({"text": "term"})
 
 
@@ -74,7 +74,10 @@ def with_texts(edges: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
 @per_owner
 def _associations(build: Build) -> _Associations:
     edges = build.files.table("edges").filter(pl.col("npmi") > 0)
-    edges = edges.sort(ASSOCIATION, descending=True, maintain_order=True)
+    documents = build.terms["documents"]
+    # A pair that one document repeats fifty times is no strong tie, so weight counts up to the rarer term's documents.
+    support = pl.min_horizontal("weight", *(documents.gather(edges[end]).alias(end) for end in ("source", "target")))
+    edges = edges.sort(pl.col("npmi") * support.log1p(), descending=True, maintain_order=True)
     ends = edges["source"].to_numpy(), edges["target"].to_numpy()
     upper = csr_array((np.arange(1, len(edges) + 1, dtype=np.int32), ends), shape=(len(build.terms),) * 2)
     return _Associations(edges, (upper + upper.T).tocsr())

@@ -3,10 +3,11 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from termweave.loaders.stores.embedded import EmbeddedStore, write_embedded
+from termweave.loaders.stores.embedded.store import EmbeddedStore
+from termweave.loaders.stores.embedded.writer import write_embedded
 from termweave.loaders.stores.server import Neo4jStore
 
-from .graphs import sample
+from .graphs import overlaid, sample
 
 BOTH = ["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)]
 
@@ -69,5 +70,5 @@ def store_of(request, tmp_path):
 
 @pytest.fixture(params=BOTH, scope="session")
 def store(request, tmp_path_factory):
-    """Each kind of store in turn, holding `sample()`. Tests must not change it."""
-    return loaded(request, sample(), tmp_path_factory.mktemp("store"))
+    """Each kind of store in turn, holding `overlaid(sample())`. Tests must not change it."""
+    return loaded(request, overlaid(sample()), tmp_path_factory.mktemp("store"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from dataclasses import replace
 from datetime import datetime
 from itertools import combinations
 
@@ -9,6 +10,7 @@ import networkx as nx
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.overlay import Overlay
 from termweave.loaders.stores.schema import DOCUMENT, TERM
 
 HOSTILE = ["it's", 'say "hi"', "a,b\r\nc", "back\\slash\\", "नमस्ते 🙂", "$workspace", "NULL", "[1,2]", "}) // `"]
@@ -66,6 +68,29 @@ def sample(seed=0, size=12):
     )
 
 
+def overlay(version="1", **tables):
+    """An overlay from rows, given as tuples."""
+    frames = {name: pl.DataFrame(rows, getattr(Overlay(), name).schema, orient="row") for name, rows in tables.items()}
+    return Overlay(dict.fromkeys(("expansions", "predictions", "structure"), version), **frames)
+
+
+def overlaid(tables):
+    """`sample()` with two saved expansions, predictions and structure scores."""
+    texts = tables.terms["text"].to_list()
+    found = [
+        ("it's", text, rank, 1 / rank, f'"{text}"', 1 + rank // 3, texts[rank // 3])
+        for rank, text in enumerate(texts[3:11], 1)
+    ]
+    found += [("other", text, rank, 0.5, text, 1, "seed") for rank, text in enumerate(texts[12:5:-1], 1)]
+    changes = overlay(
+        expansions=[("it's", HOSTILE[:2], "auto", HOSTILE, "2024-01-02T03:04:05"), ("other", ["seed"], "2", [], "")],
+        found=found,
+        predictions=[(f"h{index}", HOSTILE[index % 2], index / 16) for index in range(7)],
+        structure=[(text, f"name {index % 3}", index / 64, None) for index, text in enumerate(texts)],
+    )
+    return replace(tables, overlay=changes)
+
+
 def to_networkx(tables):
     texts = tables.terms["text"]
     network = nx.Graph()
@@ -91,9 +116,17 @@ def expected(tables):
     edges = [("CO_OCCURS", texts[a], texts[b], weight, npmi) for a, b, weight, npmi in tables.co_occurs.rows()]
     edges += [("SIMILAR_TO", texts[a], texts[b], value) for a, b, value in tables.similar_to.rows()]
     edges += [("MENTIONS", hashes[a], texts[b], count) for a, b, count in tables.mentions.rows()]
+    more = tables.overlay
+    edges += [("FOUND", *row) for row in more.found.rows() if row[1] in texts]
+
+    def nodes(table, key, extra):
+        added = {row[key]: row for row in extra.to_dicts()}
+        return {row[key]: properties(row | added.get(row[key], {})) for row in table.to_dicts()}
+
     return {
-        "Term": {row["text"]: properties(row) for row in tables.terms.to_dicts()},
-        "Document": {row["hash"]: properties(row) for row in tables.documents.to_dicts()},
+        "Term": nodes(tables.terms, "text", more.structure),
+        "Document": nodes(tables.documents, "hash", more.predictions),
+        "Expansion": {row["name"]: row | {"termweave": True} for row in more.expansions.to_dicts()},
         "edges": sorted(edges),
     }
 
@@ -102,7 +135,7 @@ def contents(store):
     """Everything that a store shows of its workspace."""
 
     def rows(cypher):
-        return [tuple(row.values()) for row in store.query(cypher, {}, timeout=30)]
+        return [tuple(row.values()) for row in store.query(cypher, {}, timeout=30, trusted=True)]
 
     def nodes(label, key):
         found = [node["properties"] for (node,) in rows(f"MATCH (n:{label} {{workspace: $workspace}}) RETURN n")]
@@ -116,9 +149,11 @@ def contents(store):
     return {
         "Term": nodes("Term", "text"),
         "Document": nodes("Document", "hash"),
+        "Expansion": nodes("Expansion", "name"),
         "edges": sorted(
             edges("Term", "text", "CO_OCCURS", "r.weight, r.npmi")
             + edges("Term", "text", "SIMILAR_TO", "r.similarity")
             + edges("Document", "hash", "MENTIONS", "r.count")
+            + edges("Expansion", "name", "FOUND", "r.rank, r.score, r.query, r.depth, r.parent")
         ),
     }

@@ -7,7 +7,7 @@ import pytest
 from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.stores import answers
 
-from .graphs import HOSTILE, contents, document, expected, graph, sample
+from .graphs import HOSTILE, contents, document, expected, graph, overlaid, sample
 
 
 def ask(store, cypher, **parameters):
@@ -15,7 +15,7 @@ def ask(store, cypher, **parameters):
 
 
 def test_every_value_comes_back_as_it_went_in(store):
-    assert contents(store) == expected(sample())
+    assert contents(store) == expected(overlaid(sample()))
     assert store.loaded_build() == sample().build
     assert ask(store, "RETURN $workspace AS name") == [{"name": store.name()}]
 

@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termweave.loaders.errors import InputError, StoreError
-from termweave.loaders.stores.embedded import EmbeddedStore, write_embedded, writer
+from termweave.loaders.stores.embedded import engine, isolated, writer
 from termweave.loaders.stores.embedded.guard import read_only_statement
+from termweave.loaders.stores.embedded.store import EmbeddedStore
+from termweave.loaders.stores.embedded.writer import write_embedded
 
 from .graphs import contents, expected, sample
 
@@ -93,13 +95,26 @@ def test_a_query_that_would_crash_the_engine_is_refused(embedded, value):
         embedded.query(f"RETURN {value}", {}, timeout=10)
 
 
+def test_a_huge_list_is_stopped_at_the_memory_limit(embedded, monkeypatch):
+    monkeypatch.setattr(engine, "QUERY_MEMORY", 300 << 20)
+    with pytest.raises(StoreError, match="needs over"):
+        embedded.query("RETURN size(range(1, 100000000)) AS size", {}, timeout=30)
+    assert embedded.query("RETURN size(range(1, 1000)) AS size", {}, timeout=30) == [{"size": 1000}]
+
+
+def test_a_query_that_the_engine_does_not_interrupt_is_stopped(embedded, monkeypatch):
+    monkeypatch.setattr(isolated, "_GRACE_SECONDS", 0)
+    with pytest.raises(StoreError, match="stopped after"):
+        embedded.query("RETURN levenshtein(repeat('a', 300000), repeat('b', 300000))", {}, timeout=0.5)
+
+
 def test_the_catalogue_can_be_read(embedded):
     assert {"name": "CO_OCCURS"} in embedded.query("CALL show_tables() RETURN name", {}, timeout=10)
 
 
 @given(TRICKY, st.sampled_from("'\""))
 def test_the_guard_and_the_engine_agree_on_where_a_string_ends(embedded, text, quote):
-    assert embedded.query(f"RETURN {literal(text, quote)} AS text", {}, timeout=10) == [{"text": text}]
+    assert embedded.query(f"RETURN {literal(text, quote)} AS text", {}, timeout=10, trusted=True) == [{"text": text}]
 
 
 @given(TRICKY, TRICKY, st.sampled_from(["'{}'", '"{}"', "1 AS `{}`", "1 /*{}*/", "1 //{}\n", "1 {}"]))
@@ -109,7 +124,7 @@ def test_no_quoting_lets_a_file_be_read(embedded, tmp_path_factory, before, afte
     alias = "" if "AS" in wrapping else " AS x"
     cypher = f"WITH {wrapping.format(before)}{alias} LOAD FROM '{path}' RETURN * //{after}"
     try:
-        rows = embedded.query(cypher, {}, timeout=10)
+        rows = embedded.query(cypher, {}, timeout=10, trusted=True)
     except InputError:
         return
     assert "hidden" not in str(rows)

@@ -1,7 +1,4 @@
-"""The term graph in a LadybugDB file: a read-only copy that needs no server."""
+"""The term graph in a LadybugDB file: a read-only copy that needs no server.
 
-from termweave.loaders.stores.embedded.engine import ENGINE_VERSION
-from termweave.loaders.stores.embedded.store import EmbeddedStore
-from termweave.loaders.stores.embedded.writer import write_embedded
-
-__all__ = ["ENGINE_VERSION", "EmbeddedStore", "write_embedded"]
+Nothing is imported here, so that the process which runs an analyst's statement starts without Polars.
+"""

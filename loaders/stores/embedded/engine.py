@@ -1,5 +1,6 @@
 """Open a LadybugDB file with safe settings, and run one statement on it."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,22 +8,30 @@ from typing import Any
 
 import ladybug
 
+from termweave.cypher import statement
+from termweave.loaders.errors import InputError, StoreError
+from termweave.loaders.stores import answers
+from termweave.loaders.stores.embedded.values import plain
+
 ENGINE_VERSION: str = ladybug.Database.get_version()
 """A file written by another version may not open."""
+QUERY_MEMORY = 4 << 30
+"""A ceiling: pages are taken only as a query needs them."""
 
 # The engine's defaults are 80% of memory and 8 TB of address space.
 _MAX_FILE_BYTES = 1 << 38
 
 
+def open_file(path: Path, *, read_only: bool = True, memory: int = QUERY_MEMORY) -> ladybug.Database:
+    """A database whose buffers may grow to `memory` bytes."""
+    return ladybug.Database(path.absolute(), read_only=read_only, buffer_pool_size=memory, max_db_size=_MAX_FILE_BYTES)
+
+
 @contextmanager
-def connect(path: Path, *, read_only: bool, memory: int) -> Iterator[ladybug.Connection]:
-    """A connection whose buffers may grow to `memory` bytes."""
-    with (
-        ladybug.Database(
-            path.absolute(), read_only=read_only, buffer_pool_size=memory, max_db_size=_MAX_FILE_BYTES
-        ) as database,
-        ladybug.Connection(database) as connection,
-    ):
+def reading(database: ladybug.Database) -> Iterator[ladybug.Connection]:
+    """A connection for one thread's use."""
+    with ladybug.Connection(database) as connection:
+        run(connection, statement("optimiser_off", "embedded")).close()
         yield connection
 
 
@@ -33,3 +42,34 @@ def run(
     result = connection.execute(cypher, dict(parameters or {}))
     assert not isinstance(result, list)
     return result
+
+
+def answer(
+    database: ladybug.Database, cypher: str, parameters: Mapping[str, Any], timeout: float
+) -> list[dict[str, Any]]:
+    """The rows of a statement that has passed the guard, as plain JSON."""
+    try:
+        with reading(database) as connection:
+            connection.set_query_timeout(math.ceil(timeout * 1000))
+            with run(connection, cypher, parameters) as result:
+                answers.check_size(result.get_num_tuples())
+                columns = result.get_column_names()
+                if len(set(columns)) < len(columns):
+                    raise InputError("Two of the query's columns have the same name. Rename one with AS.")
+                return [dict(zip(columns, map(plain, row), strict=True)) for row in result]
+    except (RuntimeError, ValueError, OverflowError, MemoryError) as error:
+        if str(error).startswith("Interrupted"):
+            raise answers.timed_out(timeout) from error
+        if isinstance(error, MemoryError) or str(error).startswith(("Buffer manager", "std::bad_alloc")):
+            raise out_of_memory() from error
+        raise InputError(f"The embedded store cannot run this query: {error}") from error
+
+
+def out_of_memory() -> StoreError:
+    """The error for a query that grew too large."""
+    return StoreError(f"The query needs over {QUERY_MEMORY >> 30} GB. Narrow it, or run it on Neo4j.")
+
+
+def unreadable(path: Path, error: Exception) -> StoreError:
+    """The error for a file that is missing or damaged."""
+    return StoreError(f"Cannot read the graph in {path}: {error} Delete that file and run `termweave build`.")

@@ -6,6 +6,7 @@ import neo4j
 
 from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS, NODE_MARKS, NodeKind
 from termweave.loaders.stores.server.connection import Transaction
+from termweave.loaders.stores.server.state import Marks
 
 _OUR_EDGES = {kind.type: list(kind.properties) for kind in EDGE_KINDS}
 
@@ -35,10 +36,8 @@ def delete_former(tx: Transaction, workspace: str, *, purge: bool) -> None:
             tx.run("delete_former", _parts(kind), workspace=workspace, purge=purge)
 
 
-def _move_node_additions(
-    tx: Transaction, kind: NodeKind, marks: dict[str, str | None], linked: list[str]
-) -> dict[str, str | None]:
-    ours = [*kind.properties, *NODE_MARKS, "termweave_label"]
+def _move_node_additions(tx: Transaction, kind: NodeKind, marks: Marks, linked: list[str]) -> dict[str, str | None]:
+    ours = [*kind.properties, *kind.overlaid, *NODE_MARKS, "termweave_label"]
     heirs: dict[str, str | None] = dict(tx.run("heirs", _parts(kind), ours=ours, linked=linked, **marks))
     vanished = [old for old, heir in heirs.items() if heir is None]
     if vanished and kind.former_label:

@@ -30,6 +30,7 @@ def _definitions() -> Iterator[tuple[str, dict[str, str]]]:
         yield _unique(kind.label, *NODE_MARKS, kind.key)
         if kind.former_label:
             yield "create_index", {"label": kind.former_label, "property": kind.key}
+    yield "create_index", {"label": "Expansion", "property": "name"}
     yield _unique("TermweaveWorkspace", "workspace_id")
     yield _unique("TermweaveWorkspace", "name")
     yield _unique("TermweaveVersion", "workspace_id")

@@ -5,8 +5,9 @@ from contextlib import suppress
 from termweave.loaders.errors import StoreError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.overlay import Overlay
 from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS
-from termweave.loaders.stores.server import additions, leftovers, staging
+from termweave.loaders.stores.server import additions, leftovers, overlay, staging
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.indexes import ensure_indexes
 from termweave.loaders.stores.server.state import Lease, State, StateNode, fingerprint
@@ -60,7 +61,10 @@ def _swap(tx: Transaction, lease: Lease, tables: GraphTables | None) -> None:
         tx.run("promote", {"label": kind.label}, workspace=state.name)
     build = tables.build if tables else None
     additions.carry_over(tx, state.name, build)
-    lease.node.update(tx, build=build, scored_without=fingerprint([]))
+    staged = tables.overlay if tables else Overlay()
+    overlay.write_expansions(tx, {"workspace": state.name, "build": build}, staged)
+    versions = {kind.overlay: staged.versions.get(kind.overlay) for kind in NODE_KINDS}
+    lease.node.update(tx, build=build, scored_without=fingerprint([]), **versions)
 
 
 def _finish(tx: Transaction, lease: Lease, *, purge: bool) -> None:

@@ -10,13 +10,14 @@ import json
 import secrets
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias, TypeVar
 
 from termweave.loaders.errors import StoreError, TermweaveError
 from termweave.loaders.stores.server.connection import Connection, Transaction, neo4j_code
 
 T = TypeVar("T")
+Marks: TypeAlias = dict[str, str | None]
 
 _READ_ATTEMPTS = 100
 _PAUSE_SECONDS = 0.05
@@ -33,9 +34,12 @@ class State:
     """The token of the only load that may write."""
     scored_without: str | None = None
     """The `fingerprint` of the terms that were excluded when the stored scores were computed."""
+    structure: str | None = None
+    predictions: str | None = None
+    """`structure` and `predictions` are the versions of the overlay's tables that the nodes hold."""
 
     @property
-    def marks(self) -> dict[str, str | None]:
+    def marks(self) -> Marks:
         """The properties that the nodes in place carry."""
         return {"workspace": self.name, "build": self.build}
 
@@ -134,7 +138,7 @@ class StateNode:
         if not rows:
             return None
         held: dict[str, Any] = rows[0]["state"]
-        return State(held["name"], held.get("build"), held.get("loading"), held.get("scored_without"))
+        return State(**{field.name: held[field.name] for field in fields(State) if field.name in held})
 
 
 class Lease:

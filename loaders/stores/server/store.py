@@ -1,5 +1,6 @@
 """One workspace's graph in a Neo4j database."""
 
+import weakref
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores import scores
 from termweave.loaders.stores.base import GraphTables, Solver
-from termweave.loaders.stores.server import gds, loading, querying
+from termweave.loaders.stores.overlay import Overlay
+from termweave.loaders.stores.server import gds, loading, overlay, querying
 from termweave.loaders.stores.server.connection import Connection, Transaction
 from termweave.loaders.stores.server.state import State, StateNode, fingerprint
 from termweave.loaders.stores.server.subgraph import to_subgraph
@@ -25,7 +27,7 @@ class Neo4jStore:
 
     `workspace_id` finds the graph. `name` becomes its `workspace` property at the first load, with a suffix if another
     workspace has it. Credentials default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE. A caller's `driver` is
-    used in place of `uri`, and left open.
+    used in place of `uri`, and left open. Threads may share the store. It closes when the last lets go of it.
     """
 
     dialect: Dialect = "neo4j"
@@ -44,6 +46,8 @@ class Neo4jStore:
         self._connection = Connection(uri, username, password, database, driver)
         self._node = StateNode(self._connection, workspace_id)
         self._wanted_name = name
+        self._release = weakref.finalize(self, self._connection.close)
+        self._last_terms: tuple[object, pl.DataFrame] | None = None
 
     def name(self) -> str | None:
         """The `workspace` property of this graph's nodes, or None before the first load."""
@@ -58,9 +62,14 @@ class Neo4jStore:
     def load(self, tables: GraphTables, progress: Progress = silent, *, purge: bool = False) -> bool:
         """Replace the graph, keeping analysts' additions. Returns False if the database already held it whole.
 
+        In that case the overlay is left as it is, for `publish` to change.
         `purge` also deletes the additions that were kept for terms no longer in the build.
         """
         return loading.load(self._node, self._wanted_name, tables, progress, purge=purge)
+
+    def publish(self, changes: Overlay) -> None:
+        """Replace the overlay in one transaction, and nothing else. Before the first load this does nothing."""
+        self._node.publish(lambda tx: overlay.write(tx, self._node, changes))
 
     def drop(self) -> None:
         """Remove this workspace's nodes, with whatever was added to them. No other node is touched."""
@@ -68,8 +77,16 @@ class Neo4jStore:
 
     def terms(self, solve: Solver) -> pl.DataFrame:
         """`text` and `eigenvector` of the terms that are not excluded; scores are renewed if exclusions changed."""
-        state, terms = self._node.read(lambda state: (state, self._terms(state)))
-        return scores.included(terms) if state.scored_without == _exclusions(terms) else self.centrality(solve)
+
+        def stored(state: State) -> tuple[object, pl.DataFrame] | None:
+            count, total, excluded = self._rows("terms_summary", state)[0]
+            if state.scored_without != fingerprint(excluded):
+                return None
+            summary, last = (state.build, state.scored_without, count, total), self._last_terms
+            return last if last and last[0] == summary else (summary, scores.included(self._terms(state)))
+
+        found = self._last_terms = self._node.read(stored)
+        return found[1] if found else self.centrality(solve)
 
     def centrality(self, solve: Solver | None) -> pl.DataFrame:
         """As `terms`, computed now on the database's edges and written back: by `solve`, or by GDS if None."""
@@ -86,7 +103,9 @@ class Neo4jStore:
         self._node.publish(write_back)
         return scores.included(terms)
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], *, timeout: float) -> list[dict[str, Any]]:
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], *, timeout: float, trusted: bool = False
+    ) -> list[dict[str, Any]]:
         """Run one read-only statement, with `$workspace` bound. Values are plain JSON types."""
         return self._node.read(lambda state: querying.query(self._connection, cypher, parameters, state.name, timeout))
 
@@ -100,8 +119,8 @@ class Neo4jStore:
         return to_subgraph(rows)
 
     def close(self) -> None:
-        """Release the connection."""
-        self._connection.close()
+        """Release the connection now."""
+        self._release()
 
     def _rows(self, name: str, state: State, **parameters: Any) -> list[neo4j.Record]:
         return self._connection.read(lambda tx: tx.run(name, **state.marks, **parameters))

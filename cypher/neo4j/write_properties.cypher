@@ -1,0 +1,5 @@
+// Set properties on the nodes of one kind that the rows name.
+UNWIND $rows AS row
+MATCH (n:<<label>> {workspace: $workspace, build: $build, <<key>>: row.key})
+USING INDEX n:<<label>>(workspace, build, <<key>>)
+SET n += row.properties
