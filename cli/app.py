@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from termweave.cli import build, cypher, expand, ingest, search
+from termweave.cli import build, classify, collect, cypher, evidence, expand, ingest, jobs, judge, search
 from termweave.cli.groups import with_groups
 from termweave.cli.terminal import NoteHandler, note
 from termweave.loaders.errors import TermweaveError
@@ -22,16 +22,18 @@ for command in (
     expand.demo,
     expand.run,
     *ingest.COMMANDS,
-    build.build,
-    build.status,
-    expand.rank,
-    expand.expand,
-    search.search,
-    search.show,
+    *build.COMMANDS,
+    *expand.COMMANDS,
+    *search.COMMANDS,
+    *evidence.COMMANDS,
+    judge.judge,
+    *jobs.COMMANDS,
     cypher.query,
     cypher.unload,
+    collect.collect,
 ):
     app.command()(with_groups(command))
+app.add_typer(classify.app, name="classify")
 
 
 def main() -> None:

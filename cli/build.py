@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from termweave.cli.groups import group
-from termweave.cli.options import WORKSPACE, read_lines
+from termweave.cli.options import WORKSPACE
 from termweave.cli.output import Format, emit
 from termweave.service.settings import ENGLISH_MODEL, Scope, Tagging
 
@@ -42,6 +42,8 @@ def _settings(
 ) -> dict[str, Any]:
     given = {name: value for name, value in locals().items() if value is not None}
     if stop_words:
+        from termweave.loaders.readers.lists import read_lines
+
         given["stop_words"] = read_lines(stop_words)
     if pos is not None:
         given["pos"] = pos.split(",")
@@ -64,3 +66,6 @@ def build(settings: dict[str, Any] = SETTINGS, workspace: "Workspace" = WORKSPAC
 def status(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:
     """Count the documents, terms and edges."""
     emit([workspace.status()], form)
+
+
+COMMANDS = (build, status)

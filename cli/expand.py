@@ -1,39 +1,48 @@
 """Commands that rank terms and expand seeds."""
 
 from contextlib import AbstractContextManager
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from termweave.cli.build import SETTINGS
 from termweave.cli.groups import group
 from termweave.cli.ingest import READ_OPTIONS, Paths
-from termweave.cli.options import WORKSPACE, Exclude, Neo4j, Top, WorkspacePath, open_workspace
+from termweave.cli.options import WORKSPACE, Exclude, Neo4j, Seeds, Top, WorkspacePath, open_workspace
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
+from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.expansion.options import Engine, Method, Model, ModelOptions, Similarity
+from termweave.service.expansion.options import Engine, GraphMethod, Method, Model, ModelOptions, Similarity
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from termweave.service import Workspace
 
-ModelName = Annotated[Model, typer.Option(help="1 to 4 are the published models.")]
-Seeds = Annotated[list[str] | None, typer.Option("--seed", metavar="TERM", help="A word or phrase. Repeatable.")]
+ModelName = Annotated[Model | None, typer.Option(help="1 to 4 are the published models. Default: auto.")]
+SaveAs = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Save the run under this name.")]
 
 
-def _model_options(
-    centres: Annotated[
-        int, typer.Option(metavar="N", help="Models 1-4: the most central terms.")
-    ] = ModelOptions.centres,
-    tfidf_terms: Annotated[
-        int, typer.Option(metavar="N", help="Model 1: top TF-IDF terms.")
-    ] = ModelOptions.tfidf_terms,
-    neighbours: Annotated[int, typer.Option(metavar="N", help="Models 3-4: of each term.")] = ModelOptions.neighbours,
-    depth: Annotated[int, typer.Option(metavar="N", help="Model 4: steps of recursion.")] = ModelOptions.depth,
-    similarity: Annotated[Similarity, typer.Option(help="Models 3-4: S(i, j).")] = ModelOptions.similarity,
-) -> ModelOptions:
-    return ModelOptions(**locals())
+def _choices(
+    model: ModelName = None,
+    exclude: Exclude = None,
+    top: Annotated[int | None, typer.Option(metavar="N", help="The most queries; 0 is all. Default: 20.")] = None,
+    centres: Annotated[int | None, typer.Option(metavar="N", help="Models 1-4: central terms. Default: 20.")] = None,
+    tfidf_terms: Annotated[int | None, typer.Option(metavar="N", help="Model 1: TF-IDF terms. Default: 20.")] = None,
+    neighbours: Annotated[int | None, typer.Option(metavar="N", help="Models 3-4: of each term. Default: 10.")] = None,
+    depth: Annotated[int | None, typer.Option(metavar="N", help="Model 4: steps of recursion. Default: 2.")] = None,
+    similarity: Annotated[Similarity | None, typer.Option(help="Models 3-4: S(i, j). Default: cosine.")] = None,
+) -> dict[str, Any]:
+    values = dict(locals())
+    given = {field.name: values[field.name] for field in fields(ModelOptions) if values[field.name] is not None}
+    if given and model in (None, "auto"):
+        raise InputError(
+            f"--{next(iter(given)).replace('_', '-')} belongs to the published models. Add --model 1, 2, 3 or 4."
+        )
+    return {"model": model, "exclude": exclude or (), "top": top, "options": ModelOptions(**given) if given else None}
 
 
 def _demo_workspace(
@@ -42,7 +51,7 @@ def _demo_workspace(
     return open_workspace(path, neo4j)
 
 
-MODEL_OPTIONS = group(_model_options)
+CHOICES = group(_choices)
 DEMO_WORKSPACE = group(_demo_workspace)
 
 
@@ -53,30 +62,30 @@ def demo(workspace: "Workspace" = DEMO_WORKSPACE, form: Format = "table") -> Non
     ingest_demo(workspace)
     _describe(workspace.build())
     note(f"Queries that find what the seed {SEED!r} misses:")
-    emit(workspace.expand([SEED]), form)
+    show_expansion(workspace.expand([SEED]), form)
     note(f"Try: termweave search {SEED} --workspace {workspace.path}")
 
 
 def run(
     paths: Paths,
     seeds: Seeds = None,
-    model: ModelName = "auto",
-    exclude: Exclude = None,
-    top: Top = 20,
+    name: SaveAs = None,
+    choices: dict[str, Any] = CHOICES,
     reading: ReadOptions = READ_OPTIONS,
     settings: dict[str, Any] = SETTINGS,
-    options: ModelOptions = MODEL_OPTIONS,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
     """Ingest, build and expand in one."""
+    if not seeds and name is None and choices["model"] in (None, "auto"):
+        raise InputError("Give a --seed: a word or phrase that marks what you are after.")
     workspace.ingest(*paths, options=reading)
     _describe(workspace.build(**settings))
-    emit(workspace.expand(seeds or (), model=model, exclude=exclude or (), top=top, options=options), form)
+    show_expansion(workspace.expand(seeds or (), name=name, **choices), form, choices["model"])
 
 
 def rank(
-    method: Annotated[Method, typer.Option(help="How to score terms.")] = "eigenvector",
+    method: Annotated[Literal[Method, GraphMethod], typer.Option(help="How to score terms.")] = "eigenvector",
     seeds: Seeds = None,
     exclude: Exclude = None,
     engine: Annotated[Engine, typer.Option(help="What computes whole-graph centrality.")] = "adjacency",
@@ -90,17 +99,52 @@ def rank(
 
 def expand(
     seeds: Annotated[list[str] | None, typer.Argument(metavar="SEED...", help="Words or phrases.")] = None,
-    model: ModelName = "auto",
-    exclude: Exclude = None,
-    top: Top = 20,
-    options: ModelOptions = MODEL_OPTIONS,
+    name: SaveAs = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Expand each line of seeds; commas part the seeds of a line.")
+    ] = None,
+    choices: dict[str, Any] = CHOICES,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
-    """Grow seed words into ranked search queries."""
-    emit(workspace.expand(seeds or (), model=model, exclude=exclude or (), top=top, options=options), form)
+    """Grow seed words into ranked search queries.
+
+    With --name and no seeds, run that saved expansion again, steered by its judgements.
+    """
+    if batch is None:
+        show_expansion(workspace.expand(seeds or (), name=name, **choices), form, choices["model"])
+        return
+    from termweave.service.expansion.tables import read_seeds
+
+    rows = workspace.expand_batch([*([seeds] if seeds else []), *read_seeds(batch)], name=name, **choices)
+    for error in rows["error"].drop_nulls():
+        note(error)
+    if rows["error"].is_not_null().all() and len(rows):
+        raise InputError(f"No document holds any of the seeds in {batch}.")
+    show_expansion(rows, form, choices["model"])
+
+
+def show_expansion(rows: "pl.DataFrame", form: str, model: str | None = None) -> None:
+    """Print an expansion. The default model's paths are too wide for a table, and `explain` shows them."""
+    if rows.is_empty():
+        note("No query would add more relevant documents than noise. Add seeds or documents, or try --model 4.")
+    columns = (
+        "seeds",
+        "rank",
+        "query",
+        "score",
+        "hits",
+        "new",
+        "precision",
+        *(() if model in (None, "auto") else ("path",)),
+    )
+    if form != "table" or len(rows):
+        emit(rows.drop("paths") if form == "csv" else rows, form, brief=columns)
 
 
 def _describe(status: dict[str, Any]) -> None:
     counts = ("documents", "duplicates", "skipped", "terms", "edges")
     note(f"The workspace holds {', '.join(f'{status[name]:,} {name}' for name in counts)}.")
+
+
+COMMANDS = (rank, expand)

@@ -9,6 +9,7 @@ import typer
 
 from termweave.cli.groups import group
 from termweave.cli.terminal import progress_line
+from termweave.loaders.readers.lists import read_lines as read_lines
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -25,6 +26,9 @@ Top = Annotated[int, typer.Option(metavar="N", help="How many rows; 0 is all.")]
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="TERM", help="Leave out documents that hold this. Repeatable.")
 ]
+Seeds = Annotated[list[str] | None, typer.Option("--seed", metavar="TERM", help="A word or phrase. Repeatable.")]
+Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A saved expansion, in place of --seed.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 
 @contextmanager
@@ -39,11 +43,3 @@ def open_workspace(
 
 
 WORKSPACE = group(open_workspace)
-
-
-def read_lines(path: Path) -> list[str]:
-    """Read a list that a person typed: one entry a line, without blank lines and `#` comments."""
-    from termweave.loaders.readers.decoding import decode
-
-    lines = (line.strip() for line in decode(path.read_bytes()).splitlines())
-    return [line for line in lines if line and not line.startswith("#")]

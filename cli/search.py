@@ -1,10 +1,11 @@
 """Commands that find and print documents."""
 
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from termweave.cli.groups import group
 from termweave.cli.options import WORKSPACE, Top
 from termweave.cli.output import Format, emit, write
 from termweave.loaders.errors import InputError
@@ -13,25 +14,31 @@ if TYPE_CHECKING:
     from termweave.service import Workspace
 
 Day = Annotated[str | None, typer.Option(metavar="DATE", help="Inclusive, in UTC: 2024-03-31 or 2024-03-31T18:00.")]
-Name = Annotated[str | None, typer.Option(metavar="NAME", help="Matched whole, ignoring case.")]
+Whole = Annotated[str | None, typer.Option(metavar="NAME", help="Matched whole, ignoring case.")]
+
+
+def _filters(
+    since: Day = None,
+    until: Day = None,
+    source: Whole = None,
+    label: Whole = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or de.")] = None,
+) -> dict[str, Any]:
+    return locals() | {"since": _day(since), "until": _day(until)}
+
+
+FILTERS = group(_filters)
 
 
 def search(
     query: Annotated[str, typer.Argument(help='Such as: tax AND ("credit card" OR loan) NOT fee')],
     top: Top = 20,
-    since: Day = None,
-    until: Day = None,
-    source: Name = None,
-    label: Name = None,
-    language: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or de.")] = None,
+    filters: dict[str, Any] = FILTERS,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
     """Find documents by whole words, in any form and case."""
-    rows = workspace.search(
-        query, top=top, since=_day(since), until=_day(until), source=source, label=label, language=language
-    )
-    emit(rows, form, brief=("id", "snippet"))
+    emit(workspace.search(query, top=top, **filters), form, brief=("id", "snippet"))
 
 
 def show(
@@ -59,3 +66,6 @@ def _day(text: str | None) -> date | None:
         return (date if len(text) <= len("2024-03-31") else datetime).fromisoformat(text)
     except ValueError as error:
         raise InputError(f"{text!r} is not a date that can be read one way only. Write it as 2024-03-31.") from error
+
+
+COMMANDS = (search, show)

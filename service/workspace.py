@@ -9,8 +9,8 @@ from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.service.api.base import whole
 from termweave.service.api.documents import Documents
-from termweave.service.api.expansions import Expansions
 from termweave.service.api.graph import Graph
+from termweave.service.api.jobs import Jobs
 from termweave.service.corpus.stored import Corpus
 from termweave.service.folder import Folder
 from termweave.service.settings import Settings
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     pass
 
 
-class Workspace(Documents, Expansions, Graph):
+class Workspace(Documents, Jobs, Graph):
     """One folder of documents, and everything built from them.
 
     The graph goes into an embedded file unless `neo4j` names a server. Credentials default to NEO4J_USERNAME,

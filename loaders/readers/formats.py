@@ -64,6 +64,8 @@ def identify(file: File, options: ReadOptions) -> str:
     head = file.head()
     if not head:
         raise NoTextError("The file is empty.")
+    if head.startswith(b'{"format":"termweave-collect-log"'):
+        raise NoTextError("The log of termweave collect.")
     named = _FORMATS.get(PurePosixPath(file.name).suffix)
     if named == "media":
         raise NoTextError("An image, sound, video, font, style sheet or script.")

@@ -11,6 +11,7 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.api.base import Api, whole
+from termweave.service.expansion import jobs, saved
 from termweave.service.search.results import Filters, search
 from termweave.service.settings import require_at_least
 
@@ -49,6 +50,11 @@ class Documents(Api):
         loaded = state.uses_neo4j and state.server().loaded_build()
         removed = remove(state.folder, source)
         state.close()
+        state.forget_removed()
+        for name in saved.names(state.folder):
+            corpus, build = state.built() if state.folder.manifest().texts else (self._corpus(), None)
+            with saved.editing(state.folder, name) as expansion:
+                jobs.redact(expansion, build, set(corpus.documents["hash"]))
         if loaded and not state.folder.manifest().texts:
             state.server().drop()
         elif loaded:
@@ -76,14 +82,14 @@ class Documents(Api):
 
     @whole
     def show(self, id: str) -> pl.DataFrame:
-        """Return every occurrence with this id, with its title and text."""
+        """Return every occurrence with this id or hash, with its title and text."""
         corpus = self._corpus()
-        found = corpus.occurrences.filter(pl.col("id") == str(id))
+        found = corpus.occurrences.filter((pl.col("id") == str(id)) | (pl.col("hash") == str(id)))
         if found.is_empty():
             raise InputError(f"No document has the id {id!r}. `termweave search` prints ids.")
         label = pl.col("labels").list.join("; ").replace("", None).alias("label")
         return corpus.with_texts(found, "title", "text").select(
-            "id", "title", "source", "author", "date", label, "file", "row", "text"
+            "id", "title", "source", "author", "date", label, "file", "row", "hash", "text"
         )
 
     @whole

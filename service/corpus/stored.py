@@ -34,6 +34,11 @@ class Corpus:
         self._manifest = manifest
 
     @property
+    def hash(self) -> str:
+        """See `Manifest.corpus`."""
+        return self._manifest.corpus or ""
+
+    @property
     def parts(self) -> list[Path]:
         """The files of texts, which are also the shards of a build."""
         return [self._path / name for name in self._manifest.texts]

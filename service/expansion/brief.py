@@ -1,5 +1,6 @@
 """Everything that an analyst has said about one expansion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -45,3 +46,9 @@ class Brief:
     def judged_terms(self, *, accepted: bool) -> list[str]:
         """Return the terms with this verdict."""
         return [item.subject for item in self.judgements if item.kind == "term" and item.accepted == accepted]
+
+
+def listed(phrases: Sequence[str]) -> tuple[str, ...]:
+    """Tidy seeds or excluded terms as they were typed. One string is one phrase."""
+    typed = [phrases] if isinstance(phrases, str) else phrases
+    return tuple(dict.fromkeys(" ".join(phrase.strip('"').split()) for phrase in typed))

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
 
-WORTHWHILE = -0.55
+WORTHWHILE = -1.3
 """The log-odds above which a document is worth finding."""
 _CANDIDATES = 800
 _BEAM = 5

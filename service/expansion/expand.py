@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -30,17 +31,23 @@ ROWS = pl.Schema(
 )
 
 
+def proposals(topic: Topic) -> list[Proposal]:
+    """Return the top queries of the brief's model."""
+    ranked = auto_proposals(topic) if topic.brief.model == "auto" else _published(topic)
+    return list(islice(ranked, topic.brief.top or None))
+
+
 def expand(topic: Topic) -> pl.DataFrame:
     """Return the ranked queries.
 
     `hits` is the rows that `search` gives, and `new` those of them that neither a seed nor an earlier query matches.
     """
-    brief, focus, copies = topic.brief, topic.focus, topic.snapshot.copies
-    proposals = list(islice(auto_proposals(topic) if brief.model == "auto" else _published(topic), brief.top or None))
-    queries = [proposal.query(focus.exclude) for proposal in proposals]
+    focus, copies = topic.focus, topic.snapshot.copies
+    ranked = proposals(topic)
+    queries = [proposal.query(focus.exclude) for proposal in ranked]
     matcher = Matcher(topic.build.index, queries)
     rows, known = [], focus.seeded
-    for rank, (proposal, query) in enumerate(zip(proposals, queries, strict=True), 1):
+    for rank, (proposal, query) in enumerate(zip(ranked, queries, strict=True), 1):
         found = matcher.matches(query)
         precision = round(topic.precision(found), 3) if focus.seeds and found.any() else None
         longest = [
@@ -67,11 +74,17 @@ def _published(topic: Topic) -> Iterator[Proposal]:
         similarities = Similarities(build.vectors, build.frequencies, allowed, options.similarity)
         pairs = (published.with_neighbours if model == "3" else published.recursive)(centrality, similarities, options)
     texts, scores = build.vocabulary.to_list(), pairs.scores.round(6)
-    origin = [" + ".join(focus.seeds)] if focus.seeds else []
+    seeds = topic.holders(focus.seeds)
 
-    def route(terms: list[int]) -> tuple[str, ...]:
-        return (*([] if terms[0] in focus.entries else origin), *(texts[term] for term in terms))
+    @cache
+    def origin(term: int) -> tuple[str, ...]:
+        """The seed that shares the most documents with a central term."""
+        if not focus.seeds or term in focus.entries:
+            return ()
+        return (focus.seeds[int((seeds @ build.document_graph.holders[[term]].T).toarray().argmax())],)
 
     for at in top(scores, 0):
         left, right = pairs.left[at], pairs.right[at]
-        yield Proposal((texts[left], texts[right]), (), float(scores[at]), (route([left]), route(pairs.path(at))))
+        routes = tuple((*origin(path[0]), *(texts[term] for term in path)) for path in ([left], pairs.path(at)))
+        parts = {name: float(part[at]) for name, part in pairs.parts.items()}
+        yield Proposal((texts[left], texts[right]), (), float(scores[at]), routes, parts)

@@ -9,8 +9,13 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.arrays import Ints, Mask
 from termweave.service.build.stored import Build
+from termweave.service.expansion.brief import listed
 from termweave.service.search.matching import Matcher
 from termweave.service.text.spellings import fold
+
+
+class UnknownWordError(InputError):
+    """No document holds a word that was asked about."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Focus:
 
 def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) -> Focus:
     """Match each seed, a word or a phrase, as `search` would."""
-    seeds, exclude = _tidy(seeds), _tidy(exclude)
+    seeds, exclude = listed(seeds), listed(exclude)
     matcher = Matcher(build.index, [*seeds, *exclude])
     seeded, excluded = (np.zeros(build.index.documents, bool) for _ in range(2))
     for seed in seeds:
@@ -63,9 +68,4 @@ def unknown_word(build: Build, word: str) -> InputError:
         text for text, _, _ in process.extract(folded, build.vocabulary.to_list(), scorer=fuzz.ratio, score_cutoff=70)
     ]
     remedy = f"Did you mean: {', '.join(near)}?" if near else "`termweave rank` lists the corpus's main terms."
-    return InputError(f"No document holds {word!r}. {remedy}")
-
-
-def _tidy(phrases: Sequence[str]) -> tuple[str, ...]:
-    listed = [phrases] if isinstance(phrases, str) else phrases
-    return tuple(dict.fromkeys(" ".join(phrase.strip('"').split()) for phrase in listed))
+    return UnknownWordError(f"No document holds {word!r}. {remedy}")

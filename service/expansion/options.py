@@ -6,8 +6,11 @@ from typing import Literal, get_args
 from termweave.service.settings import require_at_least, require_choice
 
 Method = Literal["eigenvector", "tfidf", "word2vec", "jlh"]
+GraphMethod = Literal["pagerank", "betweenness"]
 Engine = Literal["adjacency", "gds"]
 Model = Literal["auto", "1", "2", "3", "4"]
+Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
+Grouping = Literal["document", "source", "author"]
 Similarity = Literal["cosine", "probability"]
 
 

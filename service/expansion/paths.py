@@ -16,7 +16,7 @@ def paths(topic: Topic, terms: Sequence[str]) -> dict[str, tuple[str, ...]]:
     from scipy.sparse.csgraph import dijkstra
 
     seeds = topic.focus.seeds
-    texts = list(dict.fromkeys([*seeds, *terms, *topic.build.vocabulary.gather(topic.prior.anchors)]))
+    texts = list(dict.fromkeys([*seeds, *terms, *topic.anchors]))
     holders = topic.holders(texts)
     shared = (holders @ holders.T).astype(float)
     sizes = np.sqrt(np.maximum(shared.diagonal(), 1))

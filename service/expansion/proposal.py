@@ -1,6 +1,6 @@
 """One query of an expansion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from termweave.service.search.query import Operation, Query
 
@@ -14,6 +14,8 @@ class Proposal:
     score: float
     paths: tuple[tuple[str, ...], ...]
     """For each term, the terms that lead to it from a seed, ending with itself."""
+    parts: dict[str, float] = field(default_factory=dict)
+    """What a published model's score is the sum of."""
 
     def query(self, exclude: tuple[str, ...]) -> Query:
         """Put it as a query that leaves out the `exclude` terms."""

@@ -20,9 +20,16 @@ class Pairs:
 
     left: Ints
     right: Ints
-    scores: Floats
+    parts: dict[str, Floats]
+    """What each score is the sum of."""
     path: Callable[[int], list[int]]
     """The terms that lead to the right-hand term of a pair, ending with it."""
+
+    @property
+    def scores(self) -> Floats:
+        """Each pair's score."""
+        total: Floats = np.sum(list(self.parts.values()), axis=0)
+        return total
 
 
 def with_tfidf(centrality: Floats, tfidf: Floats, *, centres: int, tfidf_terms: int) -> Pairs:
@@ -32,7 +39,8 @@ def with_tfidf(centrality: Floats, tfidf: Floats, *, centres: int, tfidf_terms: 
     """
     central, weighty = top(centrality, centres), top(tfidf, tfidf_terms)
     left, right = _product(central, weighty[~np.isin(weighty, central)])
-    return Pairs(left, right, _min_max(centrality)[left] + _min_max(tfidf)[right], lambda at: [left[at], right[at]])
+    parts = {"centrality": _min_max(centrality)[left], "tfidf": _min_max(tfidf)[right]}
+    return Pairs(left, right, parts, lambda at: [left[at], right[at]])
 
 
 def with_neighbours(centrality: Floats, similarities: Similarities, options: ModelOptions) -> Pairs:
@@ -43,8 +51,8 @@ def with_neighbours(centrality: Floats, similarities: Similarities, options: Mod
         for term in similarities.neighbours(centre, options.neighbours):
             source.setdefault(term, centre)
     left, right = _product(central, np.setdiff1d(np.array(list(source), int), central))
-    scores = centrality[left] + similarities.between(left, right)
-    return Pairs(left, right, scores, lambda at: [source[right[at]], right[at]])
+    parts = {"centrality": centrality[left], "similarity": similarities.between(left, right)}
+    return Pairs(left, right, parts, lambda at: [source[right[at]], right[at]])
 
 
 def recursive(centrality: Floats, similarities: Similarities, options: ModelOptions) -> Pairs:
@@ -68,8 +76,11 @@ def recursive(centrality: Floats, similarities: Similarities, options: ModelOpti
     found = list(paths.values())
     left, right = (np.array([path[end] for path in found], int) for end in (0, -1))
     similarity = np.maximum(similarities.between(left, right), similarities.between(right, left))
-    scores = centrality[left] + similarity + np.where(np.isin(right, central), centrality[right], 0)
-    return Pairs(left, right, scores, found.__getitem__)
+    parts = {
+        "centrality": centrality[left] + np.where(np.isin(right, central), centrality[right], 0),
+        "similarity": similarity,
+    }
+    return Pairs(left, right, parts, found.__getitem__)
 
 
 def _product(left: Ints, right: Ints) -> tuple[Ints, Ints]:

@@ -3,7 +3,7 @@
 1. Relevance walks out from the seeds' documents over the document graph.
 2. Terms that lie in the relevant documents, and whose vectors are near the seeds', become anchors.
 3. Relevance walks out from the anchors' documents as well, and step 2 is repeated. Each round keeps the first walk as
-   a third of the score, which ties the result to the seeds.
+   part of the score, which ties the result to the seeds.
 
 Arrays over documents are over the nodes of the document graph.
 """
@@ -11,11 +11,14 @@ Arrays over documents are over the nodes of the document graph.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
 from termweave.service.graph.documents import DocumentGraph
 
+_ANCHOR_STEPS = 3
+_OPTIMISM = 0.3
+"""The log-odds by which a score overstates the share of relevant documents on labelled corpora."""
 _TINY = 1e-6
 
 
@@ -23,23 +26,18 @@ _TINY = 1e-6
 class Recipe:
     """The constants of the method. docs/expansion.md says how they were chosen."""
 
-    steps: int = 12
+    steps: int = 16
     """The first walk's length. Its second half is averaged."""
-    least_lift: float = 3.0
-    """The walk ends early when the seeds' documents have no more than this many times the average."""
-    cut: float = 1.3
-    """The topic's edge, as a multiple of the geometric mean of the seeds' density in the corpus and at its core."""
-    slope: float = 2.2
+    least_lift: float = 5.0
+    """The walk ends early when the seeds' documents have less than this many times the average density."""
+    edge: float = 3.2
+    """The density at the topic's edge is this * average * (core / average) ** 0.25."""
     rounds: int = 2
-    anchors: int = 40
-    least_anchor: float = 0.25
-    similarity_weight: float = 1.0
-    anchor_steps: int = 3
-    shares: tuple[float, float, float] = (0.35, 0.18, 0.47)
+    anchors: int = 30
+    least_anchor: float = 0.4
+    similarity_weight: float = 1.5
+    shares: tuple[float, float, float] = (0.3, 0.2, 0.5)
     """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
-    even_score: float = 0.37
-    """The score at which a document is as likely relevant as not."""
-    steepness: float = 2.0
 
 
 @dataclass(frozen=True)
@@ -74,25 +72,26 @@ def estimate(
         clear = seeded & (rival < 0.5)
         seeded = clear if clear.any() else seeded
     density, core = _density(graph.steps, seeded, recipe)
-    edge = min(recipe.cut * np.sqrt(core * seeded.mean()), 0.8 * core)
+    edge = min(recipe.edge * core**0.25 * seeded.mean() ** 0.75, 0.8 * core)
     kept = _soft_step(density / core, rival, 4) * ~excluded if excluded.any() else 1
-    first = score = _soft_step(density, edge, recipe.slope) * kept
+    first = score = _soft_step(density, edge, 2.5) * kept
 
     similarity = np.exp(recipe.similarity_weight * (_nearness(cosines, usable) - 0.7))
-    spread = np.diff(graph.holders.indptr)
+    spread, unseen = np.diff(graph.holders.indptr), graph.holders @ (~seeded).astype(np.float32)
     parts, anchors = {"seed walk": first}, np.empty(0, np.int64)
     for _ in range(recipe.rounds):
         fit = (graph.holders @ score + score.mean()) / (spread + 1) * similarity * usable
         weights = _soft_step(fit, recipe.least_anchor, 4)
         anchors = top(
-            np.where(weights > 0.05, weights * fit * np.log1p(spread) / (spread + 1) ** 0.15, -np.inf), recipe.anchors
+            np.where((weights > 0.05) & (unseen > 0), weights * fit * np.log1p(unseen) / (unseen + 1) ** 0.15, -np.inf),
+            recipe.anchors,
         )
-        held = np.maximum(1 - np.exp(-1.2 * weights[anchors] @ graph.holders[anchors]), seeded) * kept
-        signals = first, held, np.mean(_walk(graph.steps, held, recipe.anchor_steps), axis=0) * kept
+        held = np.maximum(1 - np.exp(-weights[anchors] @ graph.holders[anchors]), seeded) * kept
+        signals = first, held, np.mean(_walk(graph.steps, held, _ANCHOR_STEPS), axis=0) * kept
         names = "seed walk", "anchor terms", "anchor walk"
         parts = {name: share * signal for name, share, signal in zip(names, recipe.shares, signals, strict=True)}
         score = np.sum(list(parts.values()), axis=0, dtype=np.float32)
-    return Relevance(recipe.steepness * np.log(np.maximum(score, _TINY) / recipe.even_score), parts, anchors)
+    return Relevance(logit(score.clip(_TINY, 0.99)) - _OPTIMISM, parts, anchors)
 
 
 def _density(steps: Matrix, sources: Mask, recipe: Recipe) -> tuple[Floats, float]:

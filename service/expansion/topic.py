@@ -91,6 +91,11 @@ class Topic:
             graph, seeded=seeded, excluded=excluded, usable=self.usable, cosines=self.cosines, recipe=self._recipe
         )
 
+    @property
+    def anchors(self) -> list[str]:
+        """The terms that mark the topic best, after the seeds."""
+        return self.build.vocabulary.gather(self.prior.anchors).to_list()
+
     @cached_property
     def logits(self) -> Floats:
         """The log-odds that each node is relevant."""

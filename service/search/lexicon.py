@@ -39,7 +39,7 @@ class Lexicon:
 
 
 def make_lexicon(forms: pl.DataFrame, lemmas: Mapping[str, str], inflections: Inflections) -> Lexicon:
-    """Give every word of `forms` a key. A word's lemma is the tagger's if that differs from it, else a guess."""
+    """Give every word of `forms` a key. A word's lemma is the one in `lemmas`, or else a guess."""
     pending = set(flatten(parts(pl.concat([forms["word"], forms["lemma"].rename("word")]).unique()))[0])
     steps: dict[str, str] = {}
     while pending:

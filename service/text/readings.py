@@ -26,7 +26,7 @@ class Readings:
     forms: pl.DataFrame
     """For each of `tokens.spellings`: spelling, word, kind, lemma, wanted, modifier, content."""
     lemmas: dict[str, str]
-    """The one lemma of each tagged word that differs from it."""
+    """The lemma of each tagged word that needs no guess."""
 
 
 def read(
@@ -76,7 +76,9 @@ def read(
     )
     if settings.tagging == "token":
         tokens, forms = _by_token(tokens, forms, positions, tags, settings)
-    lemmas = dict(votes.filter(pl.col("word") != pl.col("lemma")).select("word", "lemma").iter_rows())
+    # A noun such as "Denning" or "phishing" is its own lemma, whatever a guess would make of its ending.
+    settled = (pl.col("word") != pl.col("lemma")) | (pl.col("wanted") & pl.col("word").str.contains("(?:ed|ing)$"))
+    lemmas = dict(votes.filter(settled).select("word", "lemma").iter_rows())
     return Readings(tokens, forms, lemmas)
 
 

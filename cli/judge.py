@@ -1,0 +1,123 @@
+"""The command that records verdicts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from termweave.cli.groups import group
+from termweave.cli.options import WORKSPACE
+from termweave.cli.output import Format, emit, write
+from termweave.cli.terminal import note
+from termweave.loaders.errors import InputError
+from termweave.service.expansion.brief import Kind
+
+if TYPE_CHECKING:
+    from termweave.service import Workspace
+
+Ids = Annotated[list[str] | None, typer.Option(metavar="ID", help="A document. Repeatable.")]
+Terms = Annotated[list[str] | None, typer.Option(metavar="TERM", help="A word or phrase. Repeatable.")]
+Verdicts = list[tuple[Kind, str, bool]]
+
+_BRIEF = ("number", "kind", "subject", "accepted", "author", "time", "undone_by")
+
+
+def _verdicts(
+    accept: Ids = None,
+    reject: Ids = None,
+    accept_term: Terms = None,
+    reject_term: Terms = None,
+    file: Annotated[Path | None, typer.Option(metavar="CSV", help="Columns: id or term, and verdict.")] = None,
+) -> Verdicts:
+    from termweave.service.expansion.tables import read_verdicts
+
+    verdicts = read_verdicts(file) if file else []
+    if file and not verdicts:
+        raise InputError(f"{file} holds no verdict. Write accept or reject in its verdict column.")
+    for accepted, ids, terms in ((True, accept, accept_term), (False, reject, reject_term)):
+        verdicts += [("document", name, accepted) for name in ids or ()]
+        verdicts += [("term", term, accepted) for term in terms or ()]
+    return verdicts
+
+
+VERDICTS = group(_verdicts)
+
+
+def judge(
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="The saved expansion to steer.")],
+    verdicts: Verdicts = VERDICTS,
+    kind: Annotated[Kind, typer.Option(help="What to be asked about.")] = "document",
+    upcoming: Annotated[int | None, typer.Option("--next", metavar="N", help="Only print the N best to judge.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Withdraw the last judgement.")] = False,
+    undo_number: Annotated[list[int] | None, typer.Option(metavar="N", help="Withdraw this one. Repeatable.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="Print every judgement, undone ones too.")] = False,
+    author: Annotated[
+        str | None,
+        typer.Option("--author", envvar="TERMWEAVE_AUTHOR", metavar="NAME", help="Default: your login name."),
+    ] = None,
+    workspace: "Workspace" = WORKSPACE,
+    form: Format = "table",
+) -> None:
+    """Accept and reject documents and terms, to steer an expansion.
+
+    Given no verdicts, it asks about one after another, the most informative first.
+    """
+    if [bool(verdicts), upcoming is not None, bool(undo or undo_number), listing].count(True) > 1:
+        raise InputError("Give only one of: verdicts, --next, --undo and --list.")
+    if verdicts:
+        emit(workspace.judge(name, verdicts, author=author), form, brief=_BRIEF)
+    elif undo or undo_number:
+        emit(workspace.undo(name, undo_number or (), author=author), form, brief=_BRIEF)
+    elif listing:
+        emit(workspace.judgements(name, history=True), form, brief=_BRIEF)
+    elif upcoming is not None:
+        emit(
+            workspace.next_to_judge(name, kind=kind, top=upcoming),
+            form,
+            brief=("id", "relevance", "snippet", "term", "new"),
+        )
+    else:
+        _ask(workspace, name, kind, author)
+
+
+def _ask(workspace: "Workspace", name: str, kind: Kind, author: str | None) -> None:
+    """Ask until the analyst stops. Each answer is saved at once."""
+    key = "term" if kind == "term" else "hash"
+    skipped: list[str] = []
+    given: list[int] = []
+    while rows := [
+        row
+        for row in workspace.next_to_judge(name, kind=kind, top=len(skipped) + 1).to_dicts()
+        if row[key] not in skipped
+    ]:
+        row = rows[0]
+        write(_question(workspace, name, row))
+        while (answer := _answer()) == "m":
+            write(_question(workspace, name, row, whole=True))
+        if answer == "q":
+            break
+        if answer == "s":
+            skipped.append(row[key])
+        elif answer != "u":
+            given.extend(workspace.judge(name, [(kind, row[key], answer == "y")], author=author)["number"])
+        elif given:
+            workspace.undo(name, [given.pop()], author=author)
+    note(f"Saved {len(given)} judgement(s). See their effect with: termweave expand --name {name}")
+
+
+def _question(workspace: "Workspace", name: str, row: dict[str, Any], *, whole: bool = False) -> str:
+    if "term" in row:
+        found = workspace.explain(row["term"], name=name, snippets=10 if whole else 3)["snippets"]
+        return f"\n{row['term']} ({row['new']} new documents)\n" + "".join(f"  {item['snippet']}\n" for item in found)
+    text = workspace.show(row["hash"])["text"][0] if whole else row["snippet"]
+    return f"\n{row['id']} (relevance {row['relevance']:.2f}) {row['title'] or ''}\n  {text}\n"
+
+
+def _answer() -> str:
+    answer = ""
+    while answer not in tuple("ynsmuq"):
+        try:
+            answer = typer.prompt("Relevant? [y]es, [n]o, [s]kip, [m]ore, [u]ndo, [q]uit", err=True).strip().lower()[:1]
+        except typer.Abort:
+            return "q"
+    return answer

@@ -1,0 +1,102 @@
+"""Why a term was found, and where it stands in the corpus."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import Ints, Mask
+from termweave.service.expansion import rankings
+from termweave.service.expansion.expand import proposals
+from termweave.service.expansion.focus import entries_of, make_focus
+from termweave.service.expansion.paths import paths
+from termweave.service.expansion.spellings import spellings
+from termweave.service.expansion.topic import Topic
+from termweave.service.expansion.variants import variants
+from termweave.service.search.matching import Matcher
+from termweave.service.search.query import Operation, write
+from termweave.service.search.results import detailed, with_snippets
+
+
+def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
+    """Gather the evidence for a word or phrase. What depends on seeds is left out if the topic has none."""
+    build, corpus = topic.build, topic.snapshot.corpus
+    own = make_focus(build, [term])
+    term, held = own.seeds[0], own.seeded
+    found = corpus.occurrences.filter(held[corpus.occurrences["document"].to_numpy()])
+    sources = found.group_by("source").len("hits").sort("hits", "source", descending=[True, False])
+    evidence: dict[str, Any] = {
+        "term": term,
+        "hits": len(found),
+        "documents": int(topic.nodes(held).sum()),
+        "sources": len(sources),
+        "authors": found["author"].drop_nulls().n_unique(),
+        "top_sources": sources.head(5).to_dicts(),
+        "spellings": spellings(build.index, [term]).select("spelling", "count").to_dicts(),
+        "variants": variants(build, term).to_dicts(),
+    }
+    order = Matcher(build.index, [term]).scores(term)
+    if topic.focus.seeds:
+        evidence |= _towards_seeds(topic, term, held)
+        order = topic.relevance + ~topic.focus.seeded  # What the seeds miss comes first.
+    found = found.with_columns(
+        order=order[found["document"].to_numpy()], node=build.node_of[found["document"].to_numpy()]
+    )
+    found = found.sort("order", descending=True, maintain_order=True).unique("node", keep="first", maintain_order=True)
+    # Each source speaks once before any speaks twice.
+    found = found.sort(pl.int_range(pl.len()).over("source"), maintain_order=True).head(snippets or len(found))
+    shown = with_snippets(build, detailed(build, found), [term]).select("id", "source", "file", "row", "snippet")
+    return evidence | {"snippets": shown.to_dicts()}
+
+
+def _towards_seeds(topic: Topic, term: str, held: Mask) -> dict[str, Any]:
+    build, focus, copies = topic.build, topic.focus, topic.snapshot.copies
+    entries = entries_of(build, [term])
+    names = {term, *build.vocabulary.gather(entries)}
+    uses = [
+        (rank, item, path) for rank, item in enumerate(proposals(topic), 1) for path in item.paths if path[-1] in names
+    ]
+    path = uses[0][2] if uses else paths(topic, [term])[term]
+    links = [Operation("AND", pair) for pair in pairwise(path)]
+    matcher = Matcher(build.index, links)
+    parts = (
+        _relevance_parts(topic, topic.nodes(held)) if topic.brief.model == "auto" else uses[0][1].parts if uses else {}
+    )
+    total = sum(parts.values()) or 1
+    return {
+        "seeds": list(focus.seeds),
+        "with_seeds": int(copies[held & focus.seeded].sum()),
+        "new": int(copies[held & ~focus.seeded].sum()),
+        "precision": round(topic.precision(held), 3),
+        "path": list(path),
+        "links": [{"query": write(link), "hits": int(copies[matcher.matches(link)].sum())} for link in links],
+        "shares": [
+            {"signal": name, "value": round(part, 4), "share": round(part / total, 3)} for name, part in parts.items()
+        ],
+        "anchor": bool(np.isin(entries, topic.prior.anchors).any()),
+        "scores": _scores(topic, entries),
+        "queries": [{"rank": rank, "query": write(item.query(focus.exclude))} for rank, item, _ in uses],
+    }
+
+
+def _relevance_parts(topic: Topic, nodes: Mask) -> dict[str, float]:
+    """Split the estimated precision of some documents among the signals behind it."""
+    prior = topic.prior
+    chances = prior.probabilities[nodes]
+    scores = np.maximum(np.sum([part[nodes] for part in prior.parts.values()], axis=0), 1e-12)
+    parts = {name: float(np.mean(chances * part[nodes] / scores)) for name, part in prior.parts.items()}
+    if len(topic.verdicts.nodes):
+        parts["judgements"] = float(topic.relevance[topic.build.independent[nodes]].mean() - chances.mean())
+    return parts
+
+
+def _scores(topic: Topic, entries: Ints) -> list[dict[str, Any]]:
+    """Return the term's score and rank by each single ranking of the focus that ranks it."""
+    terms = entries[entries < len(topic.build.terms)]
+    rows = []
+    for method, ranking in rankings.RANKINGS.items() if len(terms) else ():
+        scores = ranking(topic.snapshot, topic.focus)
+        if (score := scores[terms].max()) > -np.inf:
+            rows.append({"method": method, "score": round(float(score), 4), "rank": int((scores > score).sum()) + 1})
+    return rows
