@@ -36,19 +36,31 @@ def check_head(head: bytes) -> None:
     """Refuse a body whose first bytes show that it is not text, whatever its label says."""
     if not head:
         return
-    found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    if found["encoding"] is None or _DRAWING.match(head):
+    encoding = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    # Short binary files can pass for UTF-16 without a byte order mark.
+    if encoding is None or encoding.lower().endswith(("-be", "-le")) or _DRAWING.match(head):
         raise _mislabelled()
 
 
-def read_text(body: bytes, content_type: str, charset: str | None, url: str, options: ReadOptions) -> Page:
+def as_text(body: bytes, charset: str | None, options: ReadOptions) -> str:
+    """Decode a body as ingest does, and refuse one that only starts as text."""
+    text = decode(body, options.encoding or declared(charset))
+    if len(_CONTROL.findall(text.rstrip("\0"))) > max(2, len(text) / 200):
+        raise _mislabelled()
+    return text
+
+
+def is_markup(body: bytes, content_type: str) -> bool:
+    """Say whether a body is HTML, even if it is labelled as plain text."""
+    return content_type != "text/plain" or _MARKUP.match(body[:HEAD]) is not None
+
+
+def read_page(text: str, url: str, options: ReadOptions, *, markup: bool) -> Page:
     """Extract a page as ingest does, less any media that is spelt out in the text itself."""
-    if content_type == "text/plain" and not _MARKUP.match(body[:HEAD]):
-        page = Page(None, clean(decode(body, options.encoding or declared(charset))), url, None, None)
+    if markup:
+        page = extract_page(text.encode(errors="replace"), replace(options, encoding="utf-8"), url=url)
     else:
-        page = extract_page(body, options, url=url, charset=charset)
-    if len(_CONTROL.findall(page.text)) > max(2, len(page.text) / 1000):
-        raise _mislabelled()
+        page = Page(None, text, url, None, None)
     title, author = (_without_media(value or "") or None for value in (page.title, page.author))
     return replace(page, title=title, author=author, text=_without_media(page.text))
 
@@ -67,8 +79,8 @@ def _mislabelled() -> VisitError:
 class Links:
     """The links of a page. Only anchors count: never images, scripts, frames or forms."""
 
-    def __init__(self, body: bytes, charset: str | None, url: str, options: ReadOptions) -> None:
-        self._tree = parse(decode(body, options.encoding or declared(charset)))
+    def __init__(self, markup: str, url: str) -> None:
+        self._tree = parse(markup)
         self._base = normalise(self._tree.xpath("string((//base/@href)[1])"), url) or url
 
     def all(self) -> list[str]:

@@ -169,8 +169,8 @@ class Crawl:
         first = (*visit.via, visit.url)[0]
         self._rules[origin_of(first)] = rules
         self._frontier.slow_down(first, rules.delay)
-        for waiting in self._awaiting_rules.pop(origin_of(first)):
-            self._frontier.add(waiting)
+        for waiting in reversed(self._awaiting_rules.pop(origin_of(first))):
+            self._frontier.add(waiting, first=True)
 
 
 def _entry(response: Response, outcome: str) -> Entry:

@@ -36,10 +36,11 @@ class Frontier:
         self._order = itertools.count()
         self._longest = max(LONGEST_WAIT, delay)
 
-    def add(self, visit: Visit) -> None:
-        """Queue a visit."""
+    def add(self, visit: Visit, *, first: bool = False) -> None:
+        """Queue a visit behind those of its depth or, if it has had its turn already, before them."""
         host = self._host(visit.url)
-        heapq.heappush(host.queue, (-1 if visit.kind == "robots" else visit.depth, next(self._order), visit))
+        place = -next(self._order) if first else next(self._order)
+        heapq.heappush(host.queue, (-1 if visit.kind == "robots" else visit.depth, place, visit))
         self._line_up(host)
 
     def take(self) -> Visit | None:

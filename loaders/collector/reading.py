@@ -4,10 +4,11 @@ import hashlib
 from dataclasses import dataclass, field
 
 from termweave.loaders.collector.client import Response
-from termweave.loaders.collector.content import Links, read_text
+from termweave.loaders.collector.content import Links, as_text, is_markup, read_page
 from termweave.loaders.collector.journal import Entry, now
 from termweave.loaders.collector.options import CollectOptions, SearchPage
 from termweave.loaders.collector.visits import Visit, VisitError
+from termweave.loaders.readers.pages import Page
 from termweave.loaders.readers.records import NoTextError, content_hash, host, skip_for
 
 
@@ -23,14 +24,16 @@ class Reading:
 def read(visit: Visit, response: Response, options: CollectOptions, search: SearchPage | None) -> Reading:
     """Read a page. Links are kept even if it has no text, as index pages often have none."""
     reading = Reading({"bytes": len(response.body), "sha256": hashlib.sha256(response.body).hexdigest()})
+    markup = is_markup(response.body, response.content_type)
     try:
+        text = as_text(response.body, response.charset, options.read)
         if search and visit.kind == "search":
-            _results(reading, visit, Links(response.body, response.charset, visit.url, options.read), search)
+            _results(reading, visit, Links(text, visit.url), search)
             return reading
-        if visit.depth < options.depth and response.content_type != "text/plain":
-            links = Links(response.body, response.charset, visit.url, options.read).all()
+        if visit.depth < options.depth and markup:
+            links = Links(text, visit.url).all()
             reading.found = [Visit(url, "link", visit.depth + 1, visit.url, query=visit.query) for url in links]
-        reading.document = _document(visit, response, options)
+        reading.document = _document(visit, read_page(text, visit.url, options.read, markup=markup))
     except VisitError:
         raise
     except Exception as error:  # As in ingest, a page that breaks the extractor costs only itself.
@@ -48,8 +51,7 @@ def _results(reading: Reading, visit: Visit, links: Links, search: SearchPage) -
         reading.entry["reason"] = f"No link matches --result-selector {search.result_selector!r}."
 
 
-def _document(visit: Visit, response: Response, options: CollectOptions) -> Entry:
-    page = read_text(response.body, response.content_type, response.charset, visit.url, options.read)
+def _document(visit: Visit, page: Page) -> Entry:
     if not page.text and not page.title:
         raise NoTextError("No text.")
     fetched = now()

@@ -34,9 +34,12 @@ class Rules:
     def delay(self) -> float:
         """The pause that Crawl-delay or Request-rate asks for."""
         rate = self._rules.request_rate(AGENT)
-        return max(
-            0, self._rules.crawl_delay(AGENT) or 0, rate.seconds / rate.requests if rate and rate.requests else 0
+        spacing = (
+            min(max(rate.seconds, 0), _KEPT_SECONDS * rate.requests) / rate.requests
+            if rate and rate.requests > 0
+            else 0
         )
+        return max(0, self._rules.crawl_delay(AGENT) or 0, spacing)
 
     def refusal(self, url: str) -> VisitError | None:
         """Say why a URL may not be requested, if so."""
