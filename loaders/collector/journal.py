@@ -15,8 +15,8 @@ from termweave.loaders.collector.visits import Visit
 from termweave.loaders.errors import InputError
 
 VERSION = 1
-# The empty `text` shows ingest that the log has no documents, where it would otherwise take `reason` for their text.
-_HEADER = {"format": "termweave-collect-log", "version": VERSION, "text": None}
+# readers/formats.py knows the log by the start of this line, and takes no documents from it.
+_HEADER = {"format": "termweave-collect-log", "version": VERSION}
 
 Entry: TypeAlias = dict[str, Any]
 

@@ -45,7 +45,7 @@ def test_from_a_search_page_to_an_expansion(serve, socks, out, tmp_path):
 
     workspace = f"--workspace={tmp_path / 'workspace'}"
     [ingested] = termweave("ingest", out.parent, workspace, "--strict")
-    assert (ingested["documents"], ingested["duplicates"]) == (22, 0)
+    assert (ingested["documents"], ingested["duplicates"], ingested["skipped"]) == (22, 0, 1)
     assert termweave("sources", workspace) == [{"source": "articles.example", "records": 22, "documents": 22}]
     termweave("build", workspace)
     found = termweave("search", "phishing", "--top=0", workspace)
