@@ -1,0 +1,81 @@
+"""Draw an evaluation."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from termweave.service.classification.metrics import ABSTAINED, Evaluation
+
+_MOST_CLASSES = 30
+_NAME = 32
+# Labels are users' text: a dollar sign in one starts no formula.
+_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
+
+
+def write_plots(evaluation: Evaluation, folder: Path) -> list[Path]:
+    """Write confusion.png, top-n.png and, for a method with epochs, loss.png."""
+    folder.mkdir(parents=True, exist_ok=True)
+    drawings = {"confusion": _confusion, "top-n": _top_n, **({"loss": _losses} if evaluation.losses else {})}
+    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for name, draw in drawings.items():
+            draw(evaluation).savefig(folder / f"{name}.png", dpi=150)
+    return [folder / f"{name}.png" for name in drawings]
+
+
+def _confusion(evaluation: Evaluation) -> Figure:
+    errors = pl.col("support") + pl.col("predicted") - 2 * pl.col("correct")
+    worst = evaluation.classes.sort(errors, "label", descending=[True, False]).head(_MOST_CLASSES)
+    rows = sorted(worst["label"])
+    columns = [*rows, *([ABSTAINED] if evaluation.summary["abstained"] else [])]
+    side = 3.5 + 0.3 * len(rows)
+    figure = Figure((side + 1.5, side), layout="constrained")
+    axes, shares = figure.subplots(), np.zeros((len(rows), len(columns)))
+    for true, predicted, documents, share in evaluation.matrix.iter_rows():
+        if true in rows and predicted in columns:
+            y, x = rows.index(true), columns.index(predicted)
+            shares[y, x] = share
+            axes.text(x, y, documents, ha="center", va="center", size=7, color="white" if share > 0.55 else "black")
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    figure.colorbar(image, label="Share of the true class", format=PercentFormatter(1), shrink=0.6)
+    axes.set_xticks(range(len(columns)), map(_short, columns), rotation=45, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(rows)), map(_short, rows))
+    count = evaluation.classes.height
+    title = f"The {len(rows)} most confused of {count} classes" if count > len(rows) else "Confusion matrix"
+    axes.set(title=title, xlabel="Predicted", ylabel="True")
+    return figure
+
+
+def _top_n(evaluation: Evaluation) -> Figure:
+    figure, curve = Figure((5.5, 3.5), layout="constrained"), evaluation.top_n
+    axes = figure.subplots()
+    axes.plot(curve["n"], curve["accuracy"], marker="o", clip_on=False)
+    for n, accuracy in curve.iter_rows():
+        axes.annotate(f"{100 * accuracy:.1f}", (n, accuracy), (0, -14), textcoords="offset points", ha="center", size=8)
+    axes.set(xlabel="n", ylabel="True class among the first n", xticks=curve["n"], ylim=(0, 1))
+    axes.set_title("Top-n accuracy", pad=12)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _losses(evaluation: Evaluation) -> Figure:
+    cycles = pl.DataFrame(evaluation.losses).partition_by("cycle")
+    figure = Figure((1.5 + 2.6 * len(cycles), 3.2), layout="constrained")
+    for axes, cycle in zip(figure.subplots(1, len(cycles), squeeze=False)[0], cycles, strict=True):
+        for name in ("training", "validation"):
+            axes.plot(cycle["epoch"], cycle[name].cast(pl.Float64), marker="o", label=name)
+        axes.set(title=cycle["cycle"][0].capitalize(), xlabel="Epoch")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    figure.axes[0].set_ylabel("Cross-entropy")
+    figure.axes[0].legend(frameon=False)
+    return figure
+
+
+def _short(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= _NAME else f"{name[: _NAME - 1]}…"
