@@ -8,7 +8,6 @@ import typer
 
 from termweave.cli.groups import group
 from termweave.cli.ingest import AllText, Selector
-from termweave.cli.options import read_lines
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note, progress_line
 from termweave.loaders.collector.options import CollectOptions, SearchPage
@@ -83,6 +82,8 @@ def collect(
 
     if workspace:
         note(f"collect leaves the workspace as it is. Add the pages to it with `termweave ingest {out}`.")
+    from termweave.loaders.readers.lists import read_lines
+
     starts = [*(url or ()), *(read_lines(urls) if urls else ())]
     try:
         with progress_line() as progress:

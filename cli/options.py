@@ -9,7 +9,6 @@ import typer
 
 from termweave.cli.groups import group
 from termweave.cli.terminal import progress_line
-from termweave.loaders.readers.lists import read_lines as read_lines
 
 if TYPE_CHECKING:
     from termweave.service import Workspace

@@ -54,17 +54,27 @@ def _table(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
         table.add_column(
             Text(printable(column)), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
         )
+    places = {column: _places([row[column] for row in rows]) for column in columns}
     for row in rows:
-        table.add_row(*(Text(_shown(row[column])) for column in columns))
+        table.add_row(*(Text(_shown(row[column], places[column])) for column in columns))
     console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, color_system=None)
     with console.capture() as captured:
         console.print(table)
     write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
 
 
-def _shown(value: Any) -> str:
+def _places(values: Sequence[Any]) -> int:
+    """Choose a column's decimal places: those that its numbers have, up to four."""
+    numbers = [value for value in values if isinstance(value, float)]
+    most = 4 if max(map(abs, numbers), default=0) < 10 else 2
+    return next(
+        places for places in range(1, most + 1) if places == most or all(round(x, places) == x for x in numbers)
+    )
+
+
+def _shown(value: Any, places: int) -> str:
     if isinstance(value, float):
-        return f"{value:.4f}" if abs(value) < 100 else f"{value:.1f}"
+        return f"{value:.{places}f}"
     if isinstance(value, list | dict):
         return printable(json.dumps(value, ensure_ascii=False))
     return "" if value is None else printable(" ".join(str(value).split()))

@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
@@ -154,12 +153,12 @@ class Expansions(Structure):
         by: Grouping = "document",
         new: bool = False,
         top: int = 20,
-        **filters: date | str | None,
+        **filters: Any,
     ) -> pl.DataFrame:
         """Rank documents, sources or authors by relevance. `new` keeps what the seeds miss. Filters: see `search`."""
         require_choice("by", by, get_args(Grouping))
         require_at_least("top", top, 0)
-        return triage(self._topic(seeds, name, exclude=exclude), by=by, new=new, top=top, filters=Filters(**filters))  # type: ignore[arg-type]
+        return triage(self._topic(seeds, name, exclude=exclude), by=by, new=new, top=top, filters=Filters(**filters))
 
     @whole
     def export(

@@ -12,7 +12,7 @@ from termweave.service.expansion.topic import Topic
 PLANNED = 20
 """A shorter list is the head of this many queries."""
 MOST_QUERIES = 200
-CAUTION = 8
+CAUTION = 12
 """A query's score is the relevant documents that it adds, times its precision to this power."""
 
 _Shape = tuple[tuple[str, ...], tuple[str, ...]]

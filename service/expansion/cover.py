@@ -10,13 +10,13 @@ from scipy.special import expit
 
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
 
-WORTHWHILE = -1.3
+WORTHWHILE = -1.15
 """The log-odds above which a document is worth finding."""
 _CANDIDATES = 800
 _BEAM = 5
 _STRICT_QUERIES = 10
-_CORE = 0.85
-_SHARPNESS = 2.0
+_CORE = 0.75
+_SHARPNESS = 3.0
 _LEAST_GAIN = 0.25
 
 
@@ -82,7 +82,8 @@ class _Search:
 
     def _alternatives(self, values: Floats, totals: Floats, required: int | None) -> tuple[float, Choice]:
         """Add the best alternative until the query has three terms, or another would add nothing."""
-        gain, chosen, matched = 0.0, [], np.empty(0, np.int32)
+        chosen: list[int] = []
+        gain, matched = 0.0, np.empty(0, np.int32)
         for _ in range(3 if required is None else 2):
             remaining = totals - self._totals(values, matched) if chosen else totals
             best = int(remaining.argmax())

@@ -19,13 +19,13 @@ from termweave.service.search.query import write
 
 ROWS = pl.Schema(
     {
-        "rank": pl.Int64,
-        "query": pl.String,
-        "score": pl.Float64,
-        "hits": pl.Int64,
-        "new": pl.Int64,
-        "precision": pl.Float64,
-        "path": pl.String,
+        "rank": pl.Int64(),
+        "query": pl.String(),
+        "score": pl.Float64(),
+        "hits": pl.Int64(),
+        "new": pl.Int64(),
+        "precision": pl.Float64(),
+        "path": pl.String(),
         "paths": pl.List(pl.List(pl.String)),
     }
 )

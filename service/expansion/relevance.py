@@ -30,8 +30,8 @@ class Recipe:
     """The first walk's length. Its second half is averaged."""
     least_lift: float = 5.0
     """The walk ends early when the seeds' documents have less than this many times the average density."""
-    edge: float = 3.2
-    """The density at the topic's edge is this * average * (core / average) ** 0.25."""
+    edge: float = 2.25
+    """The density at the topic's edge is this * average * (core / average) ** 0.35."""
     rounds: int = 2
     anchors: int = 30
     least_anchor: float = 0.4
@@ -57,35 +57,34 @@ class Relevance:
 
 
 def estimate(
-    graph: DocumentGraph, *, seeded: Mask, excluded: Mask, usable: Mask, cosines: Floats, recipe: Recipe
+    graph: DocumentGraph, *, emphasis: Floats, excluded: Mask, usable: Mask, cosines: Floats, recipe: Recipe
 ) -> Relevance:
-    """Spread relevance from the `seeded` documents and away from the `excluded` ones.
+    """Spread relevance from the seeds' documents, each by its `emphasis`, and away from the `excluded` ones.
 
     `usable` tells which entries of the vocabulary may be anchors, and `cosines` gives their similarity to the seeds.
     """
-    seeded = seeded & ~excluded
+    seeded = (emphasis > 0) & ~excluded
     rival = np.zeros(len(seeded), np.float32)
     if excluded.any():
-        density, core = _density(graph.steps, excluded, recipe)
+        density, core = _density(graph.steps, excluded.astype(np.float32), recipe)
         rival = density / core
         # A seed among the excluded term's documents is in its other sense.
         clear = seeded & (rival < 0.5)
         seeded = clear if clear.any() else seeded
-    density, core = _density(graph.steps, seeded, recipe)
-    edge = min(recipe.edge * core**0.25 * seeded.mean() ** 0.75, 0.8 * core)
+    density, core = _density(graph.steps, emphasis * seeded, recipe)
+    edge = min(recipe.edge * core**0.35 * seeded.mean() ** 0.65, 0.8 * core)
     kept = _soft_step(density / core, rival, 4) * ~excluded if excluded.any() else 1
     first = score = _soft_step(density, edge, 2.5) * kept
 
     similarity = np.exp(recipe.similarity_weight * (_nearness(cosines, usable) - 0.7))
     spread, unseen = np.diff(graph.holders.indptr), graph.holders @ (~seeded).astype(np.float32)
-    parts, anchors = {"seed walk": first}, np.empty(0, np.int64)
+    reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
+    parts = {"seed walk": first}
+    anchors: Ints = np.empty(0, np.int64)
     for _ in range(recipe.rounds):
         fit = (graph.holders @ score + score.mean()) / (spread + 1) * similarity * usable
         weights = _soft_step(fit, recipe.least_anchor, 4)
-        anchors = top(
-            np.where((weights > 0.05) & (unseen > 0), weights * fit * np.log1p(unseen) / (unseen + 1) ** 0.15, -np.inf),
-            recipe.anchors,
-        )
+        anchors = top(np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors)
         held = np.maximum(1 - np.exp(-weights[anchors] @ graph.holders[anchors]), seeded) * kept
         signals = first, held, np.mean(_walk(graph.steps, held, _ANCHOR_STEPS), axis=0) * kept
         names = "seed walk", "anchor terms", "anchor walk"
@@ -94,16 +93,17 @@ def estimate(
     return Relevance(logit(score.clip(_TINY, 0.99)) - _OPTIMISM, parts, anchors)
 
 
-def _density(steps: Matrix, sources: Mask, recipe: Recipe) -> tuple[Floats, float]:
+def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, float]:
     """Return the chance that a walk from each document ends at a source, and its median among the sources."""
-    walked = _walk(steps, sources, recipe.steps)
+    sources = weights > 0
+    walked = _walk(steps, weights / weights[sources].mean(), recipe.steps)
     lifts = np.array([np.median(density[sources]) for density in walked]) / sources.mean()
     length = max(2, int(np.sum(lifts >= recipe.least_lift)))
     density = np.mean(walked[length // 2 - 1 : length], axis=0)
     return density, max(float(np.median(density[sources])), float(sources.mean()))
 
 
-def _walk(steps: Matrix, values: Floats | Mask, length: int) -> list[Floats]:
+def _walk(steps: Matrix, values: Floats, length: int) -> list[Floats]:
     walked = [values.astype(np.float32)]
     for _ in range(length):
         walked.append(steps @ walked[-1])

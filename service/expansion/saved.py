@@ -18,7 +18,20 @@ from termweave.service.expansion.options import ModelOptions
 from termweave.service.folder import Folder, replacing
 
 EXPANSIONS = "expansions"
-_NAME = re.compile(r"\w[\w.-]{0,59}")
+_NAME = re.compile(r"\w[\w.-]{0,79}")
+_TEXT, _TEXTS = pl.String(), pl.List(pl.String)
+_EXPANSIONS = pl.Schema({"name": _TEXT, "seeds": _TEXTS, "model": _TEXT, "queries": _TEXTS, "created": _TEXT})
+_FOUND = pl.Schema(
+    {
+        "name": _TEXT,
+        "term": _TEXT,
+        "rank": pl.Int64(),
+        "score": pl.Float64(),
+        "query": _TEXT,
+        "depth": pl.Int64(),
+        "parent": _TEXT,
+    }
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +117,7 @@ def path_of(folder: Folder, name: str) -> Path:
     """Return a named expansion's file."""
     if not _NAME.fullmatch(name):
         raise InputError(
-            f"{name!r} cannot name an expansion. Use up to 60 letters, digits, dots, dashes and underscores."
+            f"{name!r} cannot name an expansion. Use up to 80 letters, digits, dots, dashes and underscores."
         )
     return folder.path / EXPANSIONS / f"{name}.json"
 
@@ -119,21 +132,16 @@ def graph_rows(folder: Folder) -> tuple[pl.DataFrame, pl.DataFrame]:
             for path in row["paths"]:
                 parent = path[-2] if path[1:] else None
                 found.append((name, path[-1], row["rank"], row["score"], row["query"], len(path) - 1, parent))
-    text, texts = pl.String, pl.List(pl.String)
-    heads = {"name": text, "seeds": texts, "model": text, "queries": texts, "created": text}
-    edges = {"name": text, "term": text, "rank": pl.Int64, "score": pl.Float64, "query": text, "depth": pl.Int64}
-    terms = pl.DataFrame(found, pl.Schema({**edges, "parent": text}), orient="row")  # type: ignore[arg-type]
-    first = terms.unique(["name", "term"], keep="first", maintain_order=True)
-    return pl.DataFrame(expansions, pl.Schema(heads), orient="row"), first  # type: ignore[arg-type]
+    terms = pl.DataFrame(found, _FOUND, orient="row").unique(["name", "term"], keep="first", maintain_order=True)
+    return pl.DataFrame(expansions, _EXPANSIONS, orient="row"), terms
 
 
 def _brief(fields: dict[str, Any]) -> Brief:
     return Brief(
-        **fields
-        | {
-            "seeds": tuple(fields["seeds"]),
-            "exclude": tuple(fields["exclude"]),
-            "options": ModelOptions(**fields["options"]),
-            "judgements": tuple(Judgement(**item) for item in fields["judgements"]),
-        }
+        seeds=tuple(fields["seeds"]),
+        exclude=tuple(fields["exclude"]),
+        model=fields["model"],
+        top=fields["top"],
+        options=ModelOptions(**fields["options"]),
+        judgements=tuple(Judgement(**item) for item in fields["judgements"]),
     )

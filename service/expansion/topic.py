@@ -82,13 +82,19 @@ class Topic:
         """Relevance before the verdicts on documents."""
         if not self.focus.seeds:
             raise InputError("This needs a seed: a word or phrase that marks what you are after.")
-        seeded = self.nodes(self.focus.seeded & ~self.focus.excluded)
-        if self.accepted_terms:
-            seeded[self.holders(self.accepted_terms).indices] = True
-        excluded = self.nodes(self.focus.excluded) & ~self.nodes(self.focus.seeded & ~self.focus.excluded)
+        # A short document that keeps using a seed says more about the topic than a long one that mentions it.
+        index = self.build.index
+        counts, lengths = (
+            index.count([*self.focus.seeds, *self.accepted_terms]).sum(axis=0),
+            np.diff(index.tokens.offsets),
+        )
+        emphasis = np.zeros(len(self.build.independent))
+        saturated = counts / (counts + 0.75 + 2.25 * lengths / max(np.median(lengths), 1))
+        np.maximum.at(emphasis, self.build.node_of, saturated * ~self.focus.excluded)
+        excluded = self.nodes(self.focus.excluded) & (emphasis == 0)
         graph = self.build.document_graph
         return estimate(
-            graph, seeded=seeded, excluded=excluded, usable=self.usable, cosines=self.cosines, recipe=self._recipe
+            graph, emphasis=emphasis, excluded=excluded, usable=self.usable, cosines=self.cosines, recipe=self._recipe
         )
 
     @property
