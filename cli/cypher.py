@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from termweave.cli.options import WORKSPACE
-from termweave.cli.output import Format, emit
+from termweave.cli.output import Format, emit, write
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
 
@@ -21,6 +21,9 @@ def query(
         list[str] | None, typer.Option(metavar="K=V", help="A parameter; JSON, or else text. Repeatable.")
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the library's queries.")] = False,
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Print the named query with its values, to paste into Neo4j Browser.")
+    ] = False,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Stop a query that runs longer.")] = 60,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
@@ -29,7 +32,11 @@ def query(
     if [cypher is not None, name is not None, listing].count(True) != 1:
         raise InputError("Give one of: a Cypher statement, --name NAME, or --list.")
     parameters = dict(map(_pair, param or ()))
-    if cypher is not None:
+    if browser:
+        if name is None:
+            raise InputError("--browser prints a query of the library. Add --name NAME.")
+        write(f"{workspace.browser_query(name, parameters)}\n")
+    elif cypher is not None:
         emit(workspace.query(cypher, {key: _typed(text) for key, text in parameters.items()}, timeout=timeout), form)
     elif name is not None:
         emit(workspace.named_query(name, parameters, timeout=timeout), form)
@@ -75,3 +82,6 @@ def _library() -> list[dict[str, str]]:
         }
         for named in library().values()
     ]
+
+
+COMMANDS = (query, unload)

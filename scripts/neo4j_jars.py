@@ -20,7 +20,7 @@ from java_tools import CACHE, java_home, maven
 POM = Path(__file__).with_name("neo4j-pom.xml")
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _START_SECONDS = 240
-_OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch")
+_OPENS = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
 _SETTINGS = {
     "server.default_listen_address": "127.0.0.1",
     # Without an import folder, LOAD CSV reads any file on the machine.
@@ -45,8 +45,7 @@ def start(home: Path, password: str, *, bolt_port: int, http_port: int | None) -
     _configure(home, jars, bolt_port, http_port)
     if not (home / "data" / "databases" / "system").exists():
         _set_password(java, home, jars, password)
-    command = [java, "-Xmx3g", "-XX:+UseParallelGC"]
-    command += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES]
+    command = [java, "-Xmx3g", "-XX:+UseParallelGC", *_OPENS]
     command += ["-cp", os.pathsep.join(str(jars / folder / "*") for folder in ("plugins", "lib"))]
     command += ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home / 'conf'}"]
     with (home / "console.log").open("wb") as log:
@@ -63,12 +62,17 @@ def start(home: Path, password: str, *, bolt_port: int, http_port: int | None) -
 
 
 @contextmanager
-def temporary_server() -> Iterator[tuple[str, str]]:
-    """The URI and password of a server on a free port, which is stopped and deleted afterwards."""
+def temporary_server(imported: Path | None = None) -> Iterator[tuple[str, str]]:
+    """The URI and password of a server on a free port, which is stopped and deleted afterwards.
+
+    It starts empty, or with the files that `termweave export-graph --format neo4j` wrote to `imported`.
+    """
     password = secrets.token_hex(12)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with TemporaryDirectory(prefix="termweave-neo4j-") as home, ExitStack() as stop:
+        if imported:
+            _import(Path(home), imported, port)
         server = stop.enter_context(start(Path(home), password, bolt_port=port, http_port=None))
         stop.callback(server.kill)
         yield f"bolt://127.0.0.1:{port}", password
@@ -115,8 +119,16 @@ def _set_password(java: str, home: Path, jars: Path, password: str) -> None:
         _run(command, "set the password", NEO4J_HOME=str(home), NEO4J_CONF=str(home / "conf"))
 
 
-def _run(command: list[str], purpose: str, **environment: str) -> None:
-    done = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True)
+def _import(home: Path, folder: Path, port: int) -> None:
+    jars = _jars()
+    _configure(home, jars, port, None)
+    command = [str(java_home() / "bin" / "java"), *_OPENS, "-cp", str(jars / "lib" / "*"), "org.neo4j.cli.AdminTool"]
+    command += ["database", "import", "full", "@import.args", "--", "neo4j"]
+    _run(command, "import the files", folder, NEO4J_HOME=str(home), NEO4J_CONF=str(home / "conf"))
+
+
+def _run(command: list[str], purpose: str, folder: Path | None = None, /, **environment: str) -> None:
+    done = subprocess.run(command, cwd=folder, env={**os.environ, **environment}, capture_output=True, text=True)
     if done.returncode:
         raise ServerError(f"Could not {purpose}:\n{(done.stdout + done.stderr)[-2000:]}")
 

@@ -126,12 +126,9 @@ class State:
             return
         from termweave.service.graph.overlay import overlay, versions
 
-        published = None
         # Another process may publish in between, and the older of the two must not have the last word.
-        while self.server().loaded_build() and versions(self.folder, scores := self._loaded_scores()) != published:
-            changes = overlay(self.folder, scores)
-            self.server().publish(changes)
-            published = changes.versions
+        while self.server().lacks(versions(self.folder, scores := self._loaded_scores())):
+            self.server().publish(overlay(self.folder, scores))
 
     def forget_removed(self) -> None:
         """Delete what is kept outside the build about documents that have left the workspace."""

@@ -24,7 +24,7 @@ STRUCTURE = pl.Schema(
 _NAMES = {
     "expansions": {"Expansion", "FOUND"},
     "predictions": set(PREDICTIONS) - {"hash"},
-    "structure": set(STRUCTURE) - {"text"},
+    "structure": set(STRUCTURE) - {"text", "community_name"},
 }
 PARTS = tuple(_NAMES)
 
@@ -43,6 +43,9 @@ class Overlay:
 
 
 def parts_named(cypher: str) -> list[str]:
-    """The parts of the overlay that a statement reads, provided that it returns no whole node or edge."""
+    """The parts whose changes a statement on the embedded store can see, provided that it returns no whole node.
+
+    Community names change only with exclusions, which that store lacks.
+    """
     words = set(re.findall(r"\w+", cypher))
     return [part for part, names in _NAMES.items() if words & names]

@@ -1,6 +1,8 @@
 """Whole-graph centrality on the rows that a database exports."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,6 +13,11 @@ from termweave.loaders.stores.base import Solver
 
 TERM_ROWS = pl.Schema({"text": pl.String, "eigenvector": pl.Float64, "node": pl.Int64, "excluded": pl.Boolean})
 """The columns of terms.cypher."""
+
+
+def fingerprint(texts: Iterable[str]) -> str:
+    """A short name for a set of terms."""
+    return hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()
 
 
 def term_table(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:

@@ -8,12 +8,13 @@ import polars as pl
 from termweave.loaders.stores import named
 from termweave.loaders.stores.overlay import parts_named
 from termweave.service.api.base import whole
+from termweave.service.api.graph_exports import GraphExports
 from termweave.service.api.structure import Structure
 from termweave.service.api.timeline import Timeline
 from termweave.service.graph import predictions
 
 
-class Graph(Structure, Timeline):
+class Graph(Structure, Timeline, GraphExports):
     """A part of `Workspace`."""
 
     @whole

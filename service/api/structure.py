@@ -6,9 +6,9 @@ from typing import get_args
 import polars as pl
 
 from termweave.service.api.base import Api, whole
-from termweave.service.graph.importance import StructureMethod
 from termweave.service.graph.names import describe
-from termweave.service.graph.network import Network, drawing
+from termweave.service.graph.network import DRAWN, Network, drawing
+from termweave.service.graph.options import StructureMethod
 from termweave.service.graph.overlay import TermScores
 from termweave.service.settings import require_at_least, require_choice
 
@@ -17,7 +17,7 @@ class Structure(Api):
     """A part of `Workspace`."""
 
     @whole
-    def network(self, terms: Sequence[str] = (), *, top: int = 60) -> Network:
+    def network(self, terms: Sequence[str] = (), *, top: int = DRAWN) -> Network:
         """Return `nodes` and `edges` for a readable drawing, with fewer than three edges for each node.
 
         The nodes are those of `terms` that the graph has, then their strongest associates up to `top` nodes in all.

@@ -1,14 +1,16 @@
 """How terms change over time, where documents have dates."""
 
+from datetime import date
 from typing import get_args
 
 import polars as pl
 
 from termweave.service.api.base import Api, whole
 from termweave.service.expansion.focus import make_focus
-from termweave.service.graph import trends
-from termweave.service.graph.trends import Period
-from termweave.service.settings import require_choice
+from termweave.service.graph import change, trends
+from termweave.service.graph.network import require_terms
+from termweave.service.graph.options import Period
+from termweave.service.settings import require_at_least, require_choice
 
 
 class Timeline(Api):
@@ -23,3 +25,24 @@ class Timeline(Api):
         require_choice("period", period, get_args(Period))
         corpus, build = self._state.built()
         return trends.trend(corpus, build, make_focus(build, [term]).seeded, period)
+
+    @whole
+    def rising(
+        self, *, since: date | None = None, until: date | None = None, new: bool = False, top: int = 20
+    ) -> pl.DataFrame:
+        """List the terms that a larger share of documents holds in a period than before it, the surest rise first.
+
+        Without `since`, the period is the latest quarter of the documents. `new` keeps those that were absent before.
+        """
+        require_at_least("top", top, 0)
+        snapshot = self._state.snapshot()
+        rows = change.rising(snapshot, change.split(snapshot.corpus, snapshot.build, since, until))
+        return (rows.filter(change="new") if new else rows)[: top or None]
+
+    @whole
+    def shift(self, term: str, *, since: date | None = None, until: date | None = None, top: int = 20) -> pl.DataFrame:
+        """List the neighbours that a term gained (a positive `score`) and lost in a period, the surest change first."""
+        require_at_least("top", top, 0)
+        snapshot = self._state.snapshot()
+        halves = change.split(snapshot.corpus, snapshot.build, since, until)
+        return change.neighbour_changes(snapshot, halves, int(require_terms(snapshot, [term])[0]))[: top or None]

@@ -1,15 +1,12 @@
 """PageRank and betweenness."""
 
-from typing import Literal
-
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.service.arrays import Floats, Ints, Matrix, scramble
 from termweave.service.graph.communities import backbone
-
-StructureMethod = Literal["pagerank", "betweenness"]
+from termweave.service.graph.options import StructureMethod
 
 DAMPING = 0.85
 # Each round shrinks the error by DAMPING or more, so this many leave under 1e-13 on any graph.

@@ -8,13 +8,16 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from termweave.loaders.errors import InputError
 from termweave.service.arrays import Ints, Mask, Matrix, index_in, owners
 from termweave.service.arrays import top as best
 from termweave.service.build.stored import Build
+from termweave.service.expansion.focus import make_focus
 from termweave.service.graph.memo import per_owner
 from termweave.service.graph.names import named
 from termweave.service.snapshot import Snapshot
 
+DRAWN = 60
 EDGES_PER_TERM = 2
 
 
@@ -58,6 +61,17 @@ def find_terms(build: Build, phrases: Sequence[str]) -> Ints:
             if (term := signatures.index_of(signature)) is not None:
                 found[place] = term
     return pl.Series(found[found >= 0]).unique(maintain_order=True).to_numpy()
+
+
+def require_terms(snapshot: Snapshot, phrases: Sequence[str]) -> Ints:
+    """As `find_terms`, but a phrase that is no term, or is excluded, is an error."""
+    for phrase in phrases:
+        if not (found := find_terms(snapshot.build, [phrase])).size:
+            make_focus(snapshot.build, [phrase])  # Suggests spellings if no document holds it.
+            raise InputError(f"{phrase!r} is no term of the graph. `termweave rank --seed` lists the terms around it.")
+        if not snapshot.allowed[found[0]]:
+            raise InputError(f"{phrase!r} is excluded. In Neo4j, REMOVE its Excluded label.")
+    return find_terms(snapshot.build, phrases)
 
 
 def node_table(snapshot: Snapshot) -> pl.DataFrame:

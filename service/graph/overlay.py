@@ -1,6 +1,7 @@
 """Gather what the graph shows besides the build: saved expansions, predictions, community names and costly scores."""
 
 import hashlib
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
@@ -15,8 +16,11 @@ from termweave.service.expansion import saved
 from termweave.service.folder import Folder, replacing
 from termweave.service.graph import predictions
 from termweave.service.graph.derived import Derived
-from termweave.service.graph.importance import StructureMethod, importance
+from termweave.service.graph.importance import importance
 from termweave.service.graph.names import named
+from termweave.service.graph.options import StructureMethod
+
+_COMPUTING = threading.Lock()
 
 
 class TermScores:
@@ -36,20 +40,29 @@ class TermScores:
         """Return each term's `community_name`, and the scores that have been computed. The others are null."""
         terms = named(self._build, self._allowed).select("text", "community_name")
         for method in self._computed():
-            terms = terms.join(self._read(method).rename({"score": method}), on="text", how="left")
+            terms = terms.join(
+                self._read(method).rename({"score": method}), on="text", how="left", maintain_order="left"
+            )
         return pl.concat([STRUCTURE.to_frame(), terms], how="diagonal")
 
     def scores(self, method: StructureMethod) -> pl.DataFrame:
         """Return `text` and `score`, which are computed the first time."""
-        if not self._file(method).exists():
-            scores = self._compute(method)
-            with self._derived.writing(self._build.name):
-                for earlier in self._file(method).parent.glob(f"*-{method}-without-*") if self._among != "all" else ():
-                    earlier.unlink()
-                with replacing(self._file(method)) as draft:
-                    scores.write_parquet(draft)
-            return scores
+        file = self._file(method)
+        if not file.exists():
+            with _COMPUTING:
+                if not file.exists():
+                    return self._keep(method, self._compute(method))
         return self._read(method)
+
+    def _keep(self, method: StructureMethod, scores: pl.DataFrame) -> pl.DataFrame:
+        file = self._file(method)
+        with self._derived.writing(self._build.name):
+            if self._among != "all":  # Only the latest set of exclusions is kept.
+                for earlier in file.parent.glob(f"*-{method}-without-*"):
+                    earlier.unlink()
+            with replacing(file) as draft:
+                scores.write_parquet(draft)
+        return scores
 
     def _compute(self, method: StructureMethod) -> pl.DataFrame:
         edges, numbers = self._build.files.table("edges"), np.cumsum(self._allowed) - 1

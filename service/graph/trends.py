@@ -1,7 +1,5 @@
 """Count a term's documents period by period."""
 
-from typing import Literal
-
 import polars as pl
 
 from termweave.loaders.errors import InputError
@@ -9,8 +7,7 @@ from termweave.service.arrays import Mask
 from termweave.service.build.stored import Build
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.memo import per_owner
-
-Period = Literal["auto", "day", "week", "month", "quarter", "year"]
+from termweave.service.graph.options import Period
 
 MOST_AUTO_PERIODS = 60
 MOST_PERIODS = 100_000

@@ -58,7 +58,9 @@ def sample(seed=0, size=12):
         )
         for index, text in enumerate(HOSTILE)
     ]
-    documents.append(document("long", id="🙂" * 1000, author="a" * 20_000, labels=HOSTILE))
+    for index, each in enumerate(documents):
+        each |= {"labels": HOSTILE[index % 3 : 2], "author": HOSTILE[index % 4], "original": f"id{index % 6}"}
+    documents.append(document("long", id="🙂" * 1000, author="a" * 20_000, labels=HOSTILE, original="long"))
     return graph(
         [(a, b, draw.randint(1, 9)) for a, b in combinations(texts, 2) if draw.random() < 0.5],
         texts=texts,
@@ -75,7 +77,7 @@ def overlay(version="1", **tables):
 
 
 def overlaid(tables):
-    """`sample()` with two saved expansions, predictions and structure scores."""
+    """`sample()` with saved expansions, predictions and structure scores."""
     texts = tables.terms["text"].to_list()
     found = [
         ("it's", text, rank, 1 / rank, f'"{text}"', 1 + rank // 3, texts[rank // 3])
@@ -83,7 +85,11 @@ def overlaid(tables):
     ]
     found += [("other", text, rank, 0.5, text, 1, "seed") for rank, text in enumerate(texts[12:5:-1], 1)]
     changes = overlay(
-        expansions=[("it's", HOSTILE[:2], "auto", HOSTILE, "2024-01-02T03:04:05"), ("other", ["seed"], "2", [], "")],
+        expansions=[
+            ("it's", HOSTILE[:2], "auto", HOSTILE, "2024-01-02T03:04:05"),
+            ("other", ["seed"], "2", [], ""),
+            ("empty", [], "1", [], ""),
+        ],
         found=found,
         predictions=[(f"h{index}", HOSTILE[index % 2], index / 16) for index in range(7)],
         structure=[(text, f"name {index % 3}", index / 64, None) for index, text in enumerate(texts)],

@@ -108,6 +108,13 @@ def test_a_query_that_the_engine_does_not_interrupt_is_stopped(embedded, monkeyp
         embedded.query("RETURN levenshtein(repeat('a', 300000), repeat('b', 300000))", {}, timeout=0.5)
 
 
+def test_the_optimiser_is_on_only_for_paths_and_never_before_a_sort_that_it_would_lose():
+    path = "MATCH (a)-[* SHORTEST 1..4]-(b)"
+    assert engine.needs_optimiser(f"{path} RETURN b ORDER BY b.text")
+    assert not engine.needs_optimiser(f"{path} WITH b ORDER BY b.text LIMIT 2 RETURN collect(b.text)")
+    assert not engine.needs_optimiser("RETURN 'shortest'")
+
+
 def test_the_catalogue_can_be_read(embedded):
     assert {"name": "CO_OCCURS"} in embedded.query("CALL show_tables() RETURN name", {}, timeout=10)
 

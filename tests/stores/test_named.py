@@ -4,80 +4,68 @@ import pytest
 
 from termweave.cypher import library
 from termweave.loaders.errors import InputError
-from termweave.loaders.stores.named import run_named
+from termweave.loaders.stores.named import for_browser, run_named
 
-from .graphs import expected, sample, to_networkx
-
-TERM, OTHER = "it's", "term3"
-NETWORK, CONTENTS = to_networkx(sample()), expected(sample())
-
-
-def by(score, rows):
-    return sorted(rows, key=lambda row: (-row[score], row.get("term"), row.get("id"), row.get("hash")))
-
-
-def top_terms():
-    fields = ("eigenvector", "frequency", "documents")
-    return by("eigenvector", ({"term": text} | {k: row[k] for k in fields} for text, row in CONTENTS["Term"].items()))
-
-
-def neighbours():
-    return by("weight", ({"term": text, **edge} for text, edge in NETWORK[TERM].items()))
-
-
-def associates():
-    return by("npmi", (row for row in neighbours() if row["weight"] >= 3 and row["npmi"] > 0))
-
-
-def similar():
-    edges = (edge for edge in CONTENTS["edges"] if edge[:2] == ("SIMILAR_TO", TERM))
-    return by("similarity", ({"term": text, "similarity": value} for _, _, text, value in edges))
-
-
-def shared_neighbours():
-    shared = (
-        (n, NETWORK[TERM][n]["weight"], NETWORK[OTHER][n]["weight"]) for n in NETWORK[TERM] if n in NETWORK[OTHER]
-    )
-    return by("weight", ({"term": n, "weight": min(a, b), "term_weight": a, "other_weight": b} for n, a, b in shared))
-
-
-def edge_documents():
-    counts = {edge[1:3]: edge[3] for edge in CONTENTS["edges"] if edge[0] == "MENTIONS"}
-    rows = [
-        {name: fields.get(name) for name in ("id", "title", "date", "hash")}
-        | {"mentions": min(a, b), "term_count": a, "other_count": b}
-        for key, fields in CONTENTS["Document"].items()
-        if (a := counts.get((key, TERM))) and (b := counts.get((key, OTHER)))
-    ]
-    return by("mentions", rows)
+from . import named_answers
+from .graphs import HOSTILE
+from .named_answers import OTHER, SPECIAL, TABLES, TERM
 
 
 def answer(name):
-    """The function above that has the query's name gives its answer."""
-    return globals()[name.replace("-", "_")]()
+    return getattr(named_answers, name.replace("-", "_"))()
+
+
+def values(name):
+    given = {"term": TERM, "other": OTHER, "name": TERM, "label": TERM, "id": TERM, "min_documents": 2}
+    return {key: value for key, value in given.items() if key in library()[name].parameters} | SPECIAL.get(name, {})
 
 
 def run(store, name, **parameters):
-    terms = {key: value for key, value in {"term": TERM, "other": OTHER}.items() if key in library()[name].parameters}
-    return run_named(store, name, terms | parameters, timeout=30)
+    return run_named(store, name, values(name) | parameters, timeout=30)
 
 
 @pytest.mark.parametrize("name", library())
 def test_rows_match_python(store, name):
     rows = answer(name)
     assert len(rows) > 2
-    assert run(store, name) == run(store, name, top="0") == rows
+    assert run(store, name, top="0") == rows
+    assert run(store, name) == rows[: library()[name].parameters["top"].default]
     assert run(store, name, top="2") == rows[:2]
 
 
 @pytest.mark.neo4j
 def test_excluded_terms_are_left_out(server, analyst):
-    server.load(sample())
+    server.load(TABLES)
+    exclude = "MATCH (t:Term {workspace: $w}) REMOVE t:Excluded WITH t WHERE t.text = $text SET t:Excluded"
     for name in library():
         if excluded := answer(name)[0].get("term"):
-            analyst("MATCH (t:Term {workspace: $w, text: $text}) SET t:Excluded", text=excluded)
-            assert run(server, name) == answer(name)[1:]
-            analyst("MATCH (t:Term {workspace: $w}) REMOVE t:Excluded")
+            analyst(exclude, text=excluded)
+            rows = run(server, name, top=0)
+            if name == "bridge-terms":  # Its other rows lose their edges to the term.
+                assert excluded not in [row["term"] for row in rows]
+            else:
+                assert rows == [row for row in answer(name) if excluded not in (row["term"], row.get("other"))]
+    through = answer("paths")[0]["path"].split(" > ")[1]
+    analyst(exclude, text=through)
+    assert run(server, "paths") == named_answers.paths(without=[through])
+    assert sum(row["size"] for row in run(server, "communities")) == len(TABLES.terms) - 1
+
+
+@pytest.mark.neo4j
+def test_each_query_can_be_pasted_with_its_values(server, neo4j_server):
+    def pasted(name, **changes):
+        cypher = for_browser(name, values(name) | changes | {"top": 0}, server.name())
+        return neo4j_server.driver.execute_query(cypher).records
+
+    server.load(TABLES)
+    for name in library():
+        assert [row[0] for row in pasted(name)] == [next(iter(row.values())) for row in run(server, name, top=0)]
+    for text in HOSTILE:
+        assert [row.data() for row in pasted("neighbours", term=text)] == run(server, "neighbours", term=text, top=0)
+
+
+def test_a_term_has_no_path_to_itself_or_to_a_stranger(store):
+    assert run(store, "paths", other=TERM) == run(store, "paths", other="absent") == []
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from termweave.cypher import statement
 from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.stores import answers
 from termweave.loaders.stores.embedded.values import plain
+from termweave.loaders.stores.tokens import tokenise
 
 ENGINE_VERSION: str = ladybug.Database.get_version()
 """A file written by another version may not open."""
@@ -28,10 +29,11 @@ def open_file(path: Path, *, read_only: bool = True, memory: int = QUERY_MEMORY)
 
 
 @contextmanager
-def reading(database: ladybug.Database) -> Iterator[ladybug.Connection]:
+def reading(database: ladybug.Database, *, optimise: bool = False) -> Iterator[ladybug.Connection]:
     """A connection for one thread's use."""
     with ladybug.Connection(database) as connection:
-        run(connection, statement("optimiser_off", "embedded")).close()
+        if not optimise:
+            run(connection, statement("optimiser_off", "embedded")).close()
         yield connection
 
 
@@ -49,7 +51,7 @@ def answer(
 ) -> list[dict[str, Any]]:
     """The rows of a statement that has passed the guard, as plain JSON."""
     try:
-        with reading(database) as connection:
+        with reading(database, optimise=needs_optimiser(cypher)) as connection:
             connection.set_query_timeout(math.ceil(timeout * 1000))
             with run(connection, cypher, parameters) as result:
                 answers.check_size(result.get_num_tuples())
@@ -63,6 +65,12 @@ def answer(
         if isinstance(error, MemoryError) or str(error).startswith(("Buffer manager", "std::bad_alloc")):
             raise out_of_memory() from error
         raise InputError(f"The embedded store cannot run this query: {error}") from error
+
+
+def needs_optimiser(cypher: str) -> bool:
+    """Without it, a search for paths starts from every node. It stays off if there is an earlier sort to lose."""
+    words = [token.text.upper() for token in tokenise(cypher) if token.kind == "word"]
+    return "SHORTEST" in words and ("ORDER" not in words or "RETURN" not in words[words.index("ORDER") :])
 
 
 def out_of_memory() -> StoreError:

@@ -21,8 +21,9 @@ _COLUMN_TYPES: dict[pl.DataType, str] = {
     schema.TIME: "TIMESTAMP",
     pl.Boolean(): "BOOLEAN",
 }
-# COPY holds all that it is given in memory, at some 200 bytes an edge.
-_EDGES_PER_COPY = 1_000_000
+# COPY holds all that it is given in memory, but each further COPY into a table rewrites what is there.
+_EDGES_PER_COPY = 3_000_000
+_BYTES_PER_EDGE = 200
 _MEMORY = 256 << 20
 
 
@@ -33,6 +34,7 @@ def write_embedded(path: Path, tables: GraphTables, name: str) -> None:
     nodes, edges = schema.whole_graph(tables, name)
     state = {"name": [name], "build": [tables.build], "versions": [json.dumps(tables.overlay.versions)]}
     memory = _MEMORY + 4 * sum(int(kind.rows.estimated_size()) for kind in nodes)
+    memory += _BYTES_PER_EDGE * min(max(len(kind.rows) for kind in edges), _EDGES_PER_COPY)
     try:
         # Not beside `path`: COPY would read characters such as [ in the workspace's name as a pattern.
         with (

@@ -5,12 +5,13 @@ from contextlib import suppress
 from termweave.loaders.errors import StoreError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.overlay import Overlay
+from termweave.loaders.stores.overlay import PARTS, Overlay
 from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS
+from termweave.loaders.stores.scores import fingerprint
 from termweave.loaders.stores.server import additions, leftovers, overlay, staging
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.indexes import ensure_indexes
-from termweave.loaders.stores.server.state import Lease, State, StateNode, fingerprint
+from termweave.loaders.stores.server.state import Lease, State, StateNode
 
 
 def load(node: StateNode, name: str, tables: GraphTables, progress: Progress, *, purge: bool) -> bool:
@@ -29,6 +30,9 @@ def load(node: StateNode, name: str, tables: GraphTables, progress: Progress, *,
                 leftovers.clear(lease, silent)
             raise
         leftovers.clear(lease, progress)
+    else:
+        # They were not counted, so the next `publish` must bring back any that an analyst deleted.
+        lease.write(lambda tx, _: node.update(tx, expansions=None))
     lease.write(lambda tx, _: _finish(tx, lease, purge=purge))
     return needed
 
@@ -63,7 +67,7 @@ def _swap(tx: Transaction, lease: Lease, tables: GraphTables | None) -> None:
     additions.carry_over(tx, state.name, build)
     staged = tables.overlay if tables else Overlay()
     overlay.write_expansions(tx, {"workspace": state.name, "build": build}, staged)
-    versions = {kind.overlay: staged.versions.get(kind.overlay) for kind in NODE_KINDS}
+    versions = {part: staged.versions.get(part) for part in PARTS}
     lease.node.update(tx, build=build, scored_without=fingerprint([]), **versions)
 
 

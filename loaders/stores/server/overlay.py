@@ -15,6 +15,7 @@ def write(tx: Transaction, node: StateNode, overlay: Overlay) -> None:
     if state is None or state.build is None:
         return
     write_expansions(tx, state.marks, overlay)
+    node.update(tx, expansions=overlay.versions.get("expansions"))
     for kind in NODE_KINDS:
         if (version := overlay.versions.get(kind.overlay)) and version != getattr(state, kind.overlay):
             _write_properties(tx, state.marks, kind, getattr(overlay, kind.overlay))

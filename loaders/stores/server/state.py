@@ -6,10 +6,9 @@ Writers hold the state node's lock, so whoever gets that lock knows that no comm
 """
 
 import hashlib
-import json
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias, TypeVar
 
@@ -34,19 +33,15 @@ class State:
     """The token of the only load that may write."""
     scored_without: str | None = None
     """The `fingerprint` of the terms that were excluded when the stored scores were computed."""
+    expansions: str | None = None
     structure: str | None = None
     predictions: str | None = None
-    """`structure` and `predictions` are the versions of the overlay's tables that the nodes hold."""
+    """These three are the versions of the overlay's parts that the database holds."""
 
     @property
     def marks(self) -> Marks:
         """The properties that the nodes in place carry."""
         return {"workspace": self.name, "build": self.build}
-
-
-def fingerprint(texts: Iterable[str]) -> str:
-    """A short name for a set of terms."""
-    return hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()
 
 
 class StateNode:

@@ -13,9 +13,10 @@ from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores import scores
 from termweave.loaders.stores.base import GraphTables, Solver
 from termweave.loaders.stores.overlay import Overlay
+from termweave.loaders.stores.scores import fingerprint
 from termweave.loaders.stores.server import gds, loading, overlay, querying
 from termweave.loaders.stores.server.connection import Connection, Transaction
-from termweave.loaders.stores.server.state import State, StateNode, fingerprint
+from termweave.loaders.stores.server.state import State, StateNode
 from termweave.loaders.stores.server.subgraph import to_subgraph
 
 if TYPE_CHECKING:
@@ -66,6 +67,11 @@ class Neo4jStore:
         `purge` also deletes the additions that were kept for terms no longer in the build.
         """
         return loading.load(self._node, self._wanted_name, tables, progress, purge=purge)
+
+    def lacks(self, versions: Mapping[str, str]) -> bool:
+        """Whether the database holds a graph, but not with these versions of the overlay's parts."""
+        state = self._node.get()
+        return bool(state and state.build and any(getattr(state, part) != name for part, name in versions.items()))
 
     def publish(self, changes: Overlay) -> None:
         """Replace the overlay in one transaction, and nothing else. Before the first load this does nothing."""

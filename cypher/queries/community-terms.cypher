@@ -1,0 +1,11 @@
+// The terms of one term's community, by TF-IDF.
+// $term: str - the term, as the graph spells it
+// $top: int = 25 - how many terms
+MATCH (t:Term {workspace: $workspace, text: $term})
+WITH t.community AS community, t.build AS build
+MATCH (n:Term {workspace: $workspace})
+WHERE n.community = community AND n.build = build
+  AND NOT n:Excluded  // neo4j only
+RETURN n.text AS term, n.tfidf AS tfidf, n.documents AS documents, community
+ORDER BY tfidf DESC, term
+LIMIT $top

@@ -1,0 +1,9 @@
+// The terms that a saved expansion found, level by level, each with the seed or term that led to it.
+// $name: str - the expansion's name
+// $top: int = 100 - how many terms
+MATCH (e:Expansion {workspace: $workspace, name: $name, termweave: true})-[f:FOUND]->(t:Term)
+WHERE t.build = e.build
+  AND NOT t:Excluded  // neo4j only
+RETURN f.depth AS depth, f.parent AS parent, t.text AS term, f.rank AS rank, f.score AS score, f.query AS query
+ORDER BY depth, rank, term
+LIMIT $top

@@ -1,0 +1,55 @@
+"""Write a graph as files for `neo4j-admin database import`, which fills a stopped server's database in one pass."""
+
+import secrets
+from pathlib import Path
+
+import polars as pl
+
+from termweave.loaders.stores import schema
+from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.scores import fingerprint
+
+ARGUMENTS = "import.args"
+_SEPARATOR = "\x1f"
+_TYPES: dict[pl.DataType, str] = {
+    schema.TEXT: "string",
+    schema.INTEGER: "long",
+    schema.REAL: "double",
+    schema.TEXTS: "string[]",
+    schema.TIME: "localdatetime",
+    pl.Boolean(): "boolean",
+}
+
+
+def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, name: str) -> None:
+    """Fill `folder` with what a load would leave in the database, the workspace's record included."""
+    nodes, edges = schema.whole_graph(tables, name)
+    state = {"workspace_id": workspace_id, "name": name, "build": tables.build, "scored_without": fingerprint([])}
+    state |= tables.overlay.versions
+    version = {"workspace_id": workspace_id, "counter": 2 * secrets.randbits(48)}
+    nodes += [
+        schema.Nodes("TermweaveWorkspace", "name", pl.DataFrame([state])),
+        schema.Nodes("TermweaveVersion", "workspace_id", pl.DataFrame([version])),
+    ]
+    arguments = ["--id-type=integer", "--multiline-fields=true", "--legacy-style-quoting=false"]
+    arguments.append(f"--array-delimiter=U+{ord(_SEPARATOR):04X}")
+    for labelled in nodes:
+        _write(folder / f"{labelled.label}.csv", labelled.rows, {f":ID({labelled.label})": pl.int_range(pl.len())})
+        arguments.append(f"--nodes={labelled.label}={labelled.label}.csv")
+    for typed in edges:
+        ends = {f":START_ID({typed.source.label})": "source", f":END_ID({typed.target.label})": "target"}
+        columns = {header: pl.lit(typed.rows[end]) for header, end in ends.items()}
+        _write(folder / f"{typed.type}.csv", typed.rows.drop("source", "target"), columns)
+        arguments.append(f"--relationships={typed.type}={typed.type}.csv")
+    (folder / ARGUMENTS).write_text("".join(f"{argument}\n" for argument in arguments), encoding="utf-8")
+
+
+def _write(path: Path, rows: pl.DataFrame, ids: dict[str, pl.Expr]) -> None:
+    properties = {f"{name}:{_TYPES[dtype]}": _field(name, dtype) for name, dtype in rows.schema.items()}
+    rows.select(**ids, **properties).write_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6f")
+
+
+def _field(name: str, dtype: pl.DataType) -> pl.Expr:
+    if dtype != schema.TEXTS:
+        return pl.col(name)
+    return pl.col(name).list.eval(pl.element().str.replace_all(_SEPARATOR, " ")).list.join(_SEPARATOR)
