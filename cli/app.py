@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from termweave.cli import build, classify, collect, cypher, evidence, expand, ingest, jobs, judge, search
+from termweave.cli import build, classify, collect, cypher, evidence, expand, graph, ingest, jobs, judge, search, web
 from termweave.cli.groups import with_groups
 from termweave.cli.terminal import NoteHandler, note
 from termweave.loaders.errors import TermweaveError
@@ -28,11 +28,12 @@ for command in (
     *evidence.COMMANDS,
     judge.judge,
     *jobs.COMMANDS,
-    cypher.query,
-    cypher.unload,
+    *cypher.COMMANDS,
+    *graph.COMMANDS,
+    *web.COMMANDS,
     collect.collect,
 ):
-    app.command()(with_groups(command))
+    app.command(short_help=str(command.__doc__).splitlines()[0])(with_groups(command))
 app.add_typer(classify.app, name="classify")
 
 

@@ -126,8 +126,10 @@ def expand(
 
 def show_expansion(rows: "pl.DataFrame", form: str, model: str | None = None) -> None:
     """Print an expansion. The default model's paths are too wide for a table, and `explain` shows them."""
-    if rows.is_empty():
+    if rows.is_empty() and model in (None, "auto"):
         note("No query would add more relevant documents than noise. Add seeds or documents, or try --model 4.")
+    elif rows.is_empty():
+        note("The focus has too few terms to pair with its central ones. Lower --centres, or add documents.")
     columns = (
         "seeds",
         "rank",

@@ -11,6 +11,7 @@ from termweave.service.api.base import whole
 from termweave.service.api.documents import Documents
 from termweave.service.api.graph import Graph
 from termweave.service.api.jobs import Jobs
+from termweave.service.api.pages import Pages
 from termweave.service.corpus.stored import Corpus
 from termweave.service.folder import Folder
 from termweave.service.settings import Settings
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     pass
 
 
-class Workspace(Documents, Jobs, Graph):
+class Workspace(Documents, Jobs, Pages, Graph):
     """One folder of documents, and everything built from them.
 
     The graph goes into an embedded file unless `neo4j` names a server. Credentials default to NEO4J_USERNAME,

@@ -33,9 +33,9 @@ class Recipe:
     edge: float = 2.25
     """The density at the topic's edge is this * average * (core / average) ** 0.35."""
     rounds: int = 2
-    anchors: int = 30
-    least_anchor: float = 0.4
-    similarity_weight: float = 1.5
+    anchors: int = 35
+    least_anchor: float = 0.36
+    similarity_weight: float = 2.0
     shares: tuple[float, float, float] = (0.3, 0.2, 0.5)
     """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
 
@@ -57,32 +57,36 @@ class Relevance:
 
 
 def estimate(
-    graph: DocumentGraph, *, emphasis: Floats, excluded: Mask, usable: Mask, cosines: Floats, recipe: Recipe
+    graph: DocumentGraph,
+    *,
+    seeds: Matrix,
+    emphasis: Floats,
+    excluded: Mask,
+    usable: Mask,
+    cosines: Floats,
+    recipe: Recipe,
 ) -> Relevance:
     """Spread relevance from the seeds' documents, each by its `emphasis`, and away from the `excluded` ones.
 
-    `usable` tells which entries of the vocabulary may be anchors, and `cosines` gives their similarity to the seeds.
+    `seeds` has a row for each seed, with 1 for its documents. `usable` tells which entries of the vocabulary may be
+    anchors, and `cosines` gives their similarity to the seeds.
     """
     seeded = (emphasis > 0) & ~excluded
-    rival = np.zeros(len(seeded), np.float32)
-    if excluded.any():
-        density, core = _density(graph.steps, excluded.astype(np.float32), recipe)
-        rival = density / core
-        # A seed among the excluded term's documents is in its other sense.
-        clear = seeded & (rival < 0.5)
-        seeded = clear if clear.any() else seeded
+    rival = _other_sense(graph.steps, seeds, excluded, recipe)
+    seeded &= rival < 0.5
     density, core = _density(graph.steps, emphasis * seeded, recipe)
     edge = min(recipe.edge * core**0.35 * seeded.mean() ** 0.65, 0.8 * core)
-    kept = _soft_step(density / core, rival, 4) * ~excluded if excluded.any() else 1
+    kept = np.where(rival > 0, _soft_step(density / core, rival, 4), 1) * ~excluded
     first = score = _soft_step(density, edge, 2.5) * kept
 
     similarity = np.exp(recipe.similarity_weight * (_nearness(cosines, usable) - 0.7))
-    spread, unseen = np.diff(graph.holders.indptr), graph.holders @ (~seeded).astype(np.float32)
+    spread, unseen = (graph.holders @ nodes.astype(np.float32) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
     anchors: Ints = np.empty(0, np.int64)
     for _ in range(recipe.rounds):
-        fit = (graph.holders @ score + score.mean()) / (spread + 1) * similarity * usable
+        chance = min(float(score.mean()), 0.9)
+        fit = np.maximum(graph.holders @ score - chance * spread, 0) / (1 - chance) / (spread + 1) * similarity * usable
         weights = _soft_step(fit, recipe.least_anchor, 4)
         anchors = top(np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors)
         held = np.maximum(1 - np.exp(-weights[anchors] @ graph.holders[anchors]), seeded) * kept
@@ -91,6 +95,19 @@ def estimate(
         parts = {name: share * signal for name, share, signal in zip(names, recipe.shares, signals, strict=True)}
         score = np.sum(list(parts.values()), axis=0, dtype=np.float32)
     return Relevance(logit(score.clip(_TINY, 0.99)) - _OPTIMISM, parts, anchors)
+
+
+def _other_sense(steps: Matrix, seeds: Matrix, excluded: Mask, recipe: Recipe) -> Floats:
+    """Return how deep each document lies among the excluded ones: 1 at their core.
+
+    If over four fifths of a seed's other documents lie there too, the excluded term is part of the topic and no other
+    sense of it. Then only its own documents are left out, and this is 0 everywhere.
+    """
+    if excluded.any():
+        density, core = _density(steps, excluded.astype(np.float32), recipe)
+        if (seeds @ (~excluded & (density < 0.5 * core)) >= 0.2 * (seeds @ ~excluded)).all():
+            return density / core
+    return np.zeros(len(excluded), np.float32)
 
 
 def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, float]:

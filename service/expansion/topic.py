@@ -94,7 +94,13 @@ class Topic:
         excluded = self.nodes(self.focus.excluded) & (emphasis == 0)
         graph = self.build.document_graph
         return estimate(
-            graph, emphasis=emphasis, excluded=excluded, usable=self.usable, cosines=self.cosines, recipe=self._recipe
+            graph,
+            seeds=self.holders(self.focus.seeds),
+            emphasis=emphasis,
+            excluded=excluded,
+            usable=self.usable,
+            cosines=self.cosines,
+            recipe=self._recipe,
         )
 
     @property

@@ -10,8 +10,10 @@ from threadpoolctl import threadpool_limits
 from termweave.service.arrays import Floats, Ints
 
 WINDOW = 8
-TRAINING_WORDS = 3_000_000
-"""By default, a corpus is read often enough to see about this many words, from once to 30 times."""
+TRAINING_WORDS = 2_000_000
+"""By default, a corpus is read often enough to see about this many words, from once to 20 times."""
+# Words commoner than both of these are subsampled.
+_COMMON_COUNT, _COMMON_SHARE = 100, 1e-4
 _PIECE = 5_000  # gensim silently drops what lies past 10,000 words of a sentence.
 
 
@@ -40,7 +42,10 @@ def train(ids: Ints, offsets: Ints, size: int, *, dimensions: int, epochs: int) 
 
     long = np.flatnonzero(np.diff(offsets) > _PIECE)
     cuts = np.unique(np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], _PIECE) for at in long)]))
-    epochs = epochs or int(np.clip(round(TRAINING_WORDS / len(ids)), 1, 30))
+    counts = np.bincount(ids, minlength=size)
+    common = max(_COMMON_COUNT, _COMMON_SHARE * len(ids))
+    seen = np.minimum(counts, np.sqrt(counts * common) + common).sum()  # What gensim's subsampling leaves.
+    epochs = epochs or int(np.clip(round(TRAINING_WORDS / seen), 1, 20))
     model = Word2Vec(
         vector_size=dimensions,
         window=WINDOW,
@@ -51,9 +56,9 @@ def train(ids: Ints, offsets: Ints, size: int, *, dimensions: int, epochs: int) 
         sorted_vocab=0,
         alpha=0.06,
         negative=3,
-        sample=1e-4,
+        sample=common,
     )
-    model.build_vocab_from_freq(dict(enumerate(np.bincount(ids, minlength=size).tolist())))
+    model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
     with threadpool_limits(1):
         model.train(_Pieces(ids, cuts.tolist()), total_words=len(ids), epochs=epochs)
     return Vectors(model.wv.vectors, model.syn1neg)

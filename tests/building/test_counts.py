@@ -20,7 +20,8 @@ from termweave.service.graph.neighbours import nearest
 from termweave.service.graph.vectors import unit
 from termweave.service.text.sequence import Sequence
 
-EDGES = "MATCH (a:Term)-[r:CO_OCCURS]-(b:Term) WHERE a.text < b.text RETURN a.text AS a, b.text AS b, r.weight AS w, r.npmi AS n"
+EDGES = """MATCH (a:Term)-[r:CO_OCCURS]-(b:Term) WHERE a.text < b.text
+RETURN a.text AS a, b.text AS b, r.weight AS w, r.npmi AS n"""
 
 
 def weights(workspace):
@@ -85,7 +86,7 @@ def test_jlh(built):
 
 def test_one_document_of_50000_terms_is_refused_in_document_scope():
     ids = np.arange(50_000)
-    with pytest.raises(InputError, match="50,000 distinct terms in one document. The limits are"):
+    with pytest.raises(InputError, match=r"50,000 distinct terms in one document\. The limits are"):
         cooccurrence(Sequence(ids, np.array([0, len(ids)]), ids * 0), len(ids), scope="document", window=5)
 
 

@@ -97,11 +97,11 @@ def test_a_killed_build_leaves_the_old_state_or_the_new(topics, step):
 
 
 def test_a_full_disk_during_a_build_loses_nothing(topics):
-    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)); sys.dont_write_bytecode = True"
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
     program = f"{limited}; from termweave.cli import main; main()"
     old = topics.status()
     failed = subprocess.run(
-        [sys.executable, "-c", program, "build", "--window", "2", "-w", topics.path],
+        [sys.executable, "-Bc", program, "build", "--window", "2", "-w", topics.path],
         capture_output=True,
         text=True,
         check=False,
@@ -130,5 +130,5 @@ def test_files_are_private_and_a_newer_format_is_refused(topics):
     assert not [path for path in (topics.path, *topics.path.rglob("*")) if path.stat().st_mode & 0o077]
     manifest = topics.path / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99, "more": True}))
-    with pytest.raises(WorkspaceError, match="format 99.*Upgrade"):
+    with pytest.raises(WorkspaceError, match=r"format 99.*Upgrade"):
         topics.status()

@@ -31,7 +31,8 @@ def test_other_parts_of_speech(built):
 
 def test_identifiers_are_terms_and_addresses_debris_and_random_strings_are_not(built):
     blob = base64.b64encode(random.Random(0).randbytes(7_500)).decode()
-    text = f"The patch for CVE-2021-44228 has 2fa and mp3, nbsp, https://example.org/{'x' * 10_000} me@example.org {blob} x7k2q9z4w"
+    url = f"https://example.org/{'x' * 10_000}"
+    text = f"The patch for CVE-2021-44228 has 2fa and mp3, nbsp, {url} me@example.org {blob} x7k2q9z4w"
     workspace = built([text])
     assert set(terms(workspace)) == {"patch", "cve-2021-44228", "2fa", "mp3"}
     assert workspace.query("MATCH (t:Term) RETURN count(t) AS n") == [{"n": 4}]
