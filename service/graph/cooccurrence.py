@@ -47,7 +47,7 @@ def cooccurrence(sequence: Sequence, terms: int, *, scope: Scope, window: int) -
             )
         for first, last in blocks(pairs, 20_000_000):
             upper = _within_limit(upper + triu(holds[first:last].T @ holds[first:last], k=1, format="csr"))
-    return (upper + upper.T).tocsr()
+    return csr_array(upper + upper.T)
 
 
 def edges(weights: Matrix) -> pl.DataFrame:
