@@ -1,0 +1,69 @@
+"""Routes that rank terms, expand seeds and hand the result on."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import PlainTextResponse
+
+from termweave.service.expansion.options import Engine, GraphMethod, Method, Model, Target
+from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
+from termweave.service.workspace import Workspace
+
+_FILES: dict[Target, tuple[str, str]] = {
+    "lucene": ("queries.txt", "text/plain"),
+    "elasticsearch": ("queries.json", "application/json"),
+    "yara": ("queries.yar", "text/plain"),
+    "csv": ("queries.csv", "text/csv"),
+    "list": ("terms.txt", "text/plain"),
+}
+
+
+def router(workspace: Workspace) -> APIRouter:
+    """Return the routes."""
+    routes = APIRouter(tags=["expansion"])
+
+    @routes.get("/rank")
+    def rank(
+        seeds: Seeds,
+        exclude: Exclude,
+        method: Literal[Method, GraphMethod] = "eigenvector",
+        engine: Engine = "adjacency",
+        top: Top = 20,
+    ) -> Rows:
+        """Rank the terms of the corpus, or of the seeds' documents: `term`, `score`, `documents`, `frequency`."""
+        return workspace.rank(method, seeds=seeds, exclude=exclude, engine=engine, top=top).to_dicts()
+
+    @routes.get("/expand")
+    def expand(seeds: Seeds, exclude: Exclude, model: Model | None = None, top: TopQueries = None) -> Rows:
+        """Grow seeds into queries: `rank`, `query`, `score`, `hits`, `new`, `precision`, `paths`. Nothing is saved."""
+        return workspace.expand(seeds, exclude=exclude, model=model, top=top).to_dicts()
+
+    @routes.get("/explain")
+    def explain(
+        term: Term, topic: Topic, model: Model | None = None, snippets: Annotated[int, Query(ge=1, le=100)] = 5
+    ) -> dict[str, Any]:
+        """Give a term's counts, spellings and snippets and, with seeds or a name, its path and its score's parts."""
+        return workspace.explain(term, **topic, model=model, snippets=snippets)
+
+    @routes.get("/export", response_class=PlainTextResponse)
+    def export(format: Target, topic: Topic, variants: bool = False) -> Response:
+        """Write an expansion for another tool. A `name` such as `fires@2` is that saved run."""
+        return _download(workspace.export(format, **topic, variants=variants), *_FILES[format])
+
+    @routes.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
+    def report(
+        topic: Topic,
+        model: Model | None = None,
+        top: TopQueries = None,
+        snippets: Annotated[int, Query(ge=0, le=10)] = 2,
+        title: Phrase | None = None,
+    ) -> Response:
+        """Write the report: one page that loads nothing."""
+        page = workspace.report_html(**topic, model=model, top=top, snippets=snippets, title=title)
+        return _download(page, "report.html", "text/html")
+
+    return routes
+
+
+def _download(text: str, name: str, media_type: str) -> Response:
+    return Response(text, media_type=media_type, headers={"content-disposition": f'attachment; filename="{name}"'})

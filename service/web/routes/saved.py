@@ -1,0 +1,111 @@
+"""Routes that keep and steer named expansions."""
+
+import re
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from itertools import chain, count
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import Field
+
+from termweave.service.expansion.brief import Kind
+from termweave.service.expansion.options import Model
+from termweave.service.web.routes.parameters import MOST_PHRASES, MOST_QUERIES, Body, Phrase, Phrases, Rows, Text
+from termweave.service.workspace import Workspace
+
+Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
+
+
+class NewExpansion(Body):
+    """What to expand."""
+
+    seeds: Annotated[list[Phrase], Field(min_length=1, max_length=MOST_PHRASES)]
+    exclude: Phrases = []  # noqa: RUF012
+    model: Model = "auto"
+    top: int = Field(20, ge=1, le=MOST_QUERIES)
+    name: Phrase | None = Field(None, description="Default: a free name made of the seeds.")
+
+
+class Verdict(Body):
+    """Whether a term, or the document with this id or hash, belongs to the topic."""
+
+    kind: Kind = "term"
+    subject: Text
+    accepted: bool
+
+
+class Verdicts(Body):
+    """All are recorded, or none."""
+
+    verdicts: list[Verdict] = Field(min_length=1, max_length=1000)
+    author: Author = None
+
+
+class Undo(Body):
+    """The judgements to withdraw."""
+
+    numbers: list[int] = Field([], max_length=1000, description="Default: the last one that stands.")
+    author: Author = None
+
+
+def router(workspace: Workspace) -> APIRouter:
+    """Return the routes."""
+    routes, naming = APIRouter(prefix="/expansions", tags=["saved"]), threading.Lock()
+
+    @routes.get("")
+    def expansions() -> Rows:
+        """List every saved run."""
+        return workspace.expansions().to_dicts()
+
+    @routes.post("", status_code=201)
+    def create(body: NewExpansion) -> dict[str, Any]:
+        """Save a new expansion, so that it can be judged. Gives its `name` and `rows`."""
+        with naming:
+            taken = {name.casefold() for name in workspace.expansions()["name"]}
+            name = body.name or _free_name(body.seeds, taken)
+            if name.casefold() in taken:
+                raise HTTPException(409, f"An expansion is named {name!r} already. Give another name, or none.")
+            rows = workspace.expand(body.seeds, name=name, exclude=body.exclude, model=body.model, top=body.top)
+        return {"name": name, "rows": rows.to_dicts()}
+
+    @routes.get("/{name}")
+    def preview(name: Phrase) -> dict[str, Any]:
+        """Give the `seeds`, `exclude`, `model` and `judgements`, and the `rows` that they make. Nothing is saved."""
+        brief, rows = workspace.preview(name)
+        return {"name": name, **asdict(brief), "rows": rows.to_dicts()}
+
+    @routes.post("/{name}/runs")
+    def run(name: Phrase) -> Rows:
+        """Expand again with today's judgements, and save the run unless it repeats the last."""
+        return workspace.expand(name=name).to_dicts()
+
+    @routes.get("/{name}/judgements")
+    def judgements(name: Phrase, history: bool = False) -> Rows:
+        """List the judgements in force or, with `history`, also those undone or overruled."""
+        return workspace.judgements(name, history=history).to_dicts()
+
+    @routes.post("/{name}/judgements", status_code=201)
+    def judge(name: Phrase, body: Verdicts) -> Rows:
+        """Accept or reject terms and documents. Each judgement gets a `number`, an `author` and a `time`."""
+        verdicts = [(item.kind, item.subject, item.accepted) for item in body.verdicts]
+        return workspace.judge(name, verdicts, author=body.author).to_dicts()
+
+    @routes.post("/{name}/undo")
+    def undo(name: Phrase, body: Undo) -> Rows:
+        """Withdraw judgements. They stay in the history."""
+        return workspace.undo(name, body.numbers, author=body.author).to_dicts()
+
+    @routes.get("/{name}/next")
+    def next_to_judge(name: Phrase, kind: Kind = "document", top: Annotated[int, Query(ge=1, le=100)] = 1) -> Rows:
+        """List the documents, or the terms, on which a verdict would teach the most."""
+        return workspace.next_to_judge(name, kind=kind, top=top).to_dicts()
+
+    return routes
+
+
+def _free_name(seeds: Sequence[str], taken: Collection[str]) -> str:
+    stem = re.sub(r"\W+", "-", " ".join(seeds).lower())[:40].strip("-") or "expansion"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if name.casefold() not in taken)
