@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-neural lint neo4j neo4j-stop install
+.PHONY: demo test test-neural lint docs neo4j neo4j-stop install
 
 demo: install  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
@@ -17,6 +17,9 @@ lint: install  ## Check style and types
 
 test-neural: .venv-neural/installed  ## Train the neural classifiers on a small set
 	.venv-neural/bin/pytest tests/neural
+
+docs: install  ## Write the command reference
+	$(BIN)/python scripts/cli_reference.py > docs/cli.md
 
 neo4j: install  ## Start a local Neo4j with GDS; set NEO4J_PASSWORD first
 	$(BIN)/python scripts/neo4j_server.py start

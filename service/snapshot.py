@@ -20,13 +20,17 @@ class Snapshot:
     stored_terms: pl.DataFrame
     """The `text` and `eigenvector` of the terms that are not excluded."""
 
+    def by_term(self, texts: pl.Series, values: pl.Series) -> Floats:
+        """Put the `values` of some terms in the order of the build's, with -inf for the others."""
+        at = index_in(texts, self.build.terms["text"])
+        scores = np.full(len(self.build.terms), -np.inf)
+        scores[at[at >= 0]] = values.to_numpy()[at >= 0]
+        return scores
+
     @cached_property
     def centrality(self) -> Floats:
         """Each term's whole-graph centrality in the store; -inf if it is excluded there."""
-        at = index_in(self.stored_terms["text"], self.build.terms["text"])
-        scores = np.full(len(self.build.terms), -np.inf)
-        scores[at[at >= 0]] = self.stored_terms["eigenvector"].to_numpy()[at >= 0]
-        return scores
+        return self.by_term(self.stored_terms["text"], self.stored_terms["eigenvector"])
 
     @cached_property
     def allowed(self) -> Mask:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
 
-from termweave.loaders.errors import InputError
+from termweave.loaders.errors import InputError, StoreError
 from termweave.service.api.base import whole
 from termweave.service.api.structure import Structure
 from termweave.service.arrays import top as best
@@ -23,7 +23,6 @@ from termweave.service.expansion.topic import Topic
 from termweave.service.expansion.triage import triage
 from termweave.service.search.results import Filters
 from termweave.service.settings import require_at_least, require_choice
-from termweave.service.snapshot import Snapshot
 from termweave.service.state import solve
 
 if TYPE_CHECKING:
@@ -60,20 +59,17 @@ class Expansions(Structure):
             raise InputError(
                 "--engine gds ranks the whole graph by eigenvector. Leave out --seed, --exclude and --method."
             )
-        if method == "eigenvector" and whole_graph:
-            snapshot = Snapshot(
-                *self._state.built(), self._state.store().centrality(None if engine == "gds" else solve)
-            )
-        else:
-            snapshot = self._state.snapshot()
+        snapshot = self._state.snapshot()
         if method == "pagerank" or method == "betweenness":
             if not whole_graph:
                 raise InputError(f"--method {method} ranks the whole graph. Leave out --seed and --exclude.")
-            scores = replace(
-                snapshot, stored_terms=self.structure_scores(method).rename({"score": "eigenvector"})
-            ).centrality
+            scores = snapshot.by_term(*self.structure_scores(method))
+        elif method == "eigenvector" and whole_graph:
+            scores = snapshot.by_term(*self._state.store().centrality(None if engine == "gds" else solve))
         else:
             scores = RANKINGS[method](snapshot, make_focus(snapshot.build, seeds, exclude))
+        if self._state.built()[1].name != snapshot.build.name:
+            raise StoreError("The workspace was rebuilt during the ranking. Try again.")
         chosen = best(scores, top)
         terms = snapshot.build.terms[chosen]
         return terms.select(pl.col("text").alias("term"), pl.Series("score", scores[chosen]), "documents", "frequency")

@@ -20,7 +20,7 @@ from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.tokens import Tokens
 
-METHOD = 2
+METHOD = 3
 """Raise this with any change to what a build holds. Stored builds are then made again from their documents."""
 INFLECTIONS = "inflections.json"
 SUMMARY = "summary.json"

@@ -7,13 +7,17 @@ from termweave.service.arrays import Ints
 from termweave.service.expansion.cover import cover
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.relevance import nearness
 from termweave.service.expansion.topic import Topic
 
 PLANNED = 20
 """A shorter list is the head of this many queries."""
 MOST_QUERIES = 200
 CAUTION = 12
-"""A query's score is the relevant documents that it adds, times its precision to this power."""
+"""A query's score is its precision, times this root of the relevant documents that it adds."""
+
+_NEARNESS = 0.4
+"""How much a term's gains count for less when its vector is far from the seeds'."""
 
 _Shape = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -28,10 +32,11 @@ def auto_proposals(topic: Topic) -> list[Proposal]:
 
     # Excluded documents are no hits, since each query ends by ruling them out.
     ignored = ~topic.nodes(~topic.focus.excluded)
+    affinity = topic.usable * (1 + _NEARNESS * (nearness(topic.cosines, topic.usable) - 1))
     claimed = known | ignored
     claimed[held.indices] = True
     for choice in cover(
-        topic.build.document_graph.holders, logits, known=claimed, usable=topic.usable, count=count - len(accepted)
+        topic.build.document_graph.holders, logits, known=claimed, affinity=affinity, count=count - len(accepted)
     ):
         matches[tuple(texts.gather(list(choice.required))), tuple(texts.gather(list(choice.alternatives)))] = (
             choice.documents
@@ -39,17 +44,15 @@ def auto_proposals(topic: Topic) -> list[Proposal]:
 
     chains = paths(topic, sorted({term for shape in matches for terms in shape for term in terms}))
     chances = expit(logits) * ~ignored
-    weights = {
-        shape: (chances[nodes].sum() / max(np.sum(~ignored[nodes]), 1)) ** CAUTION for shape, nodes in matches.items()
-    }
+    precisions = {shape: chances[nodes].sum() / max(np.sum(~ignored[nodes]), 1) for shape, nodes in matches.items()}
     unfound = chances * ~known
     proposals = []
     while matches:
-        scores = {shape: weights[shape] * unfound[nodes].sum() for shape, nodes in matches.items()}
+        scores = {shape: precisions[shape] * unfound[nodes].sum() ** (1 / CAUTION) for shape, nodes in matches.items()}
         required, alternatives = best = max(scores, key=scores.__getitem__)
         nodes = matches.pop(best)
         if unfound[nodes].any() or alternatives[0] in accepted:
             routes = tuple(chains[term] for term in (*required, *alternatives))
-            proposals.append(Proposal(required, alternatives, float(f"{scores[best]:.4g}"), routes))
+            proposals.append(Proposal(required, alternatives, round(float(scores[best]), 3), routes))
         unfound[nodes] = 0
     return proposals

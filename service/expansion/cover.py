@@ -17,7 +17,12 @@ _BEAM = 5
 _STRICT_QUERIES = 10
 _CORE = 0.75
 _SHARPNESS = 3.0
-_LEAST_GAIN = 0.25
+_LEAST_GAIN = 0.15
+_LEAST_STRICT_GAIN = 1.0
+_LEAST_Z = 4.0
+_DOUBT = 1.0
+_PAIRING = 0.3
+"""What an AND costs, so that a term stands alone where that is as good."""
 
 
 @dataclass(frozen=True)
@@ -30,31 +35,45 @@ class Choice:
     documents: Ints
 
 
-def cover(holders: Matrix, logits: Floats, *, known: Mask, usable: Mask, count: int) -> list[Choice]:
+def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, count: int) -> list[Choice]:
     """Greedily pick up to `count` queries for the documents not yet `known`. Stop when none adds more than it costs.
 
     A query gains from each new document above a bar and loses from each below it. The bar starts in the core of the
     topic and sinks to `WORTHWHILE` over ten queries, so precise queries claim documents before broad ones can.
+    `affinity` weighs each entry's gains, and is 0 for an entry that may not be used.
     """
     choices: list[Choice] = []
     fresh = ~known
     worth = logits[fresh & (logits > WORTHWHILE)]
     if not len(worth):
         return choices
-    chances = expit(logits).astype(np.float32)
-    lift = holders @ chances / np.maximum(np.diff(holders.indptr), 1) - chances.mean()
-    promise = (holders @ (np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * np.maximum(lift, 1e-3)
-    search = _Search(holders, top(np.where(usable & (promise > 0), promise, -np.inf), _CANDIDATES))
+    trust = _trust(holders, expit(logits).astype(np.float32), affinity > 0) * affinity
+    promise = (holders @ (np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
+    candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
+    search = _Search(holders, candidates, trust[candidates])
     bars = np.linspace(np.quantile(worth, _CORE), WORTHWHILE, _STRICT_QUERIES + 1).tolist()
     while len(choices) < count and len(search.entries):
         bar = bars.pop(0) if bars else WORTHWHILE
         gain, choice = search.best(_values(logits, bar) * fresh)
-        if gain >= _LEAST_GAIN:
+        if gain >= (_LEAST_STRICT_GAIN if bars else _LEAST_GAIN):
             choices.append(choice)
             fresh[choice.documents] = False
         elif not bars:
             break
     return choices
+
+
+def _trust(holders: Matrix, chances: Floats, usable: Mask) -> Floats:
+    """Rate each entry from 0 to 1 by how surely its documents are more relevant than chance would make them.
+
+    Among thousands of rare words, some lie in a few relevant documents by luck. They would fit this corpus and mean
+    nothing, so an entry needs a z-score of 4, or half the best one in a corpus too small for that.
+    """
+    spread, chance = np.maximum(np.diff(holders.indptr), 1), chances.mean()
+    scores = (holders @ chances - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
+    least = max(min(_LEAST_Z, scores.max() / 2), 1e-6)
+    trust: Floats = np.where(scores >= least, scores / (np.abs(scores) + _DOUBT * least), 0)
+    return trust
 
 
 def _values(logits: Floats, bar: float) -> Floats:
@@ -63,10 +82,10 @@ def _values(logits: Floats, bar: float) -> Floats:
 
 
 class _Search:
-    """Finds the query of some candidate entries whose documents have the highest total value."""
+    """Finds the query of some candidate entries whose documents have the highest total value, weighed by trust."""
 
-    def __init__(self, holders: Matrix, entries: Ints) -> None:
-        self.entries = entries
+    def __init__(self, holders: Matrix, entries: Ints, trust: Floats) -> None:
+        self.entries, self._trust = entries, trust
         self._by_entry = holders[entries]
         self._by_document = self._by_entry.T.tocsr()
 
@@ -74,7 +93,7 @@ class _Search:
         totals = self._by_entry @ values
         options = [self._alternatives(values, totals, None)]
         upside = self._by_entry @ np.maximum(values, 0)
-        for required in top(upside * np.sqrt(upside / (2 * upside - totals + 1e-3)), _BEAM).tolist():
+        for required in top(self._trust * upside * np.sqrt(upside / (2 * upside - totals + 1e-3)), _BEAM).tolist():
             totals = self._totals(values, self._holding(required))
             totals[required] = -np.inf
             options.append(self._alternatives(values, totals, required))
@@ -83,9 +102,10 @@ class _Search:
     def _alternatives(self, values: Floats, totals: Floats, required: int | None) -> tuple[float, Choice]:
         """Add the best alternative until the query has three terms, or another would add nothing."""
         chosen: list[int] = []
-        gain, matched = 0.0, np.empty(0, np.int32)
+        trust = self._trust if required is None else np.minimum(self._trust, self._trust[required])
+        gain, matched = 0.0 if required is None else -_PAIRING, np.empty(0, np.int32)
         for _ in range(3 if required is None else 2):
-            remaining = totals - self._totals(values, matched) if chosen else totals
+            remaining = (totals - self._totals(values, matched) if chosen else totals) * trust
             best = int(remaining.argmax())
             if chosen and remaining[best] < _LEAST_GAIN:
                 break

@@ -33,9 +33,9 @@ class Recipe:
     edge: float = 2.25
     """The density at the topic's edge is this * average * (core / average) ** 0.35."""
     rounds: int = 2
-    anchors: int = 35
-    least_anchor: float = 0.36
-    similarity_weight: float = 2.0
+    anchors: int = 42
+    least_anchor: float = 0.34
+    similarity_weight: float = 1.7
     shares: tuple[float, float, float] = (0.3, 0.2, 0.5)
     """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
 
@@ -79,7 +79,7 @@ def estimate(
     kept = np.where(rival > 0, _soft_step(density / core, rival, 4), 1) * ~excluded
     first = score = _soft_step(density, edge, 2.5) * kept
 
-    similarity = np.exp(recipe.similarity_weight * (_nearness(cosines, usable) - 0.7))
+    similarity = np.exp(recipe.similarity_weight * (nearness(cosines, usable) - 0.7))
     spread, unseen = (graph.holders @ nodes.astype(np.float32) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
@@ -127,12 +127,12 @@ def _walk(steps: Matrix, values: Floats, length: int) -> list[Floats]:
     return walked[1:]
 
 
-def _nearness(cosines: Floats, usable: Mask) -> Floats:
+def nearness(cosines: Floats, usable: Mask) -> Floats:
     """Rescale cosines so that the average entry has 0 and the tenth nearest 1."""
     nearest = top(np.where(usable, cosines, -np.inf), 10)
     tenth = cosines[nearest[-1]] if len(nearest) else 1
-    nearness: Floats = np.clip((cosines - cosines.mean()) / max(tenth - cosines.mean(), _TINY), 0, 1.3)
-    return nearness
+    scaled: Floats = np.clip((cosines - cosines.mean()) / max(tenth - cosines.mean(), _TINY), 0, 1.3)
+    return scaled
 
 
 def _soft_step(values: Floats, middle: Floats | float, slope: float) -> Floats:

@@ -67,6 +67,11 @@ def read(
 
     tags = tag(passages, len(positions))
     tags = tags.with_columns(lemma=fold(tags["lemma"]), word=forms["word"].gather(tokens.ids[positions]))
+    names = _names(forms, tokens) if inflections.nouns else forms["word"].clear()
+    named = pl.col("word").is_in(names.implode())
+    tags = tags.with_columns(
+        pos=pl.when(named).then(pl.lit("PROPN")).otherwise("pos"), lemma=pl.when(named).then("word").otherwise("lemma")
+    )
     tags = attested(tags, words, inflections)
     votes = vote(tags, settings.pos)
     unjudged = (pl.col("kind") == Kind.IDENTIFIER) & ("NOUN" in settings.pos or "PROPN" in settings.pos)
@@ -76,10 +81,18 @@ def read(
     )
     if settings.tagging == "token":
         tokens, forms = _by_token(tokens, forms, positions, tags, settings)
-    # A noun such as "Denning" or "phishing" is its own lemma, whatever a guess would make of its ending.
+    # A noun such as "shipping" is its own lemma, whatever a guess would make of its ending.
     settled = (pl.col("word") != pl.col("lemma")) | (pl.col("wanted") & pl.col("word").str.contains("(?:ed|ing)$"))
-    lemmas = dict(votes.filter(settled).select("word", "lemma").iter_rows())
+    lemmas = dict(votes.filter(settled).select("word", "lemma").iter_rows()) | {name: name for name in names}
     return Readings(tokens, forms, lemmas)
+
+
+def _names(forms: pl.DataFrame, tokens: Tokens) -> pl.Series:
+    """Return the words that end like a verb but are written as a name, so that "Manning" is no form of "man"."""
+    inside = np.bincount(tokens.ids[~tokens.marked(Mark.PAUSE | Mark.LINE)], minlength=len(forms))
+    uses = forms.with_columns(uses=inside).filter(pl.col("word").str.contains("(?:ed|ing)$"))
+    capital = pl.col("uses").filter(pl.col("spelling").str.contains(r"^\p{Lu}\p{Ll}")).sum()
+    return uses.group_by("word").agg(name=capital >= (0.9 * pl.col("uses").sum()).clip(3)).filter("name")["word"]
 
 
 def _unshouted(forms: pl.DataFrame, tokens: Tokens) -> pl.Series:

@@ -100,7 +100,7 @@ def test_a_pair_narrows_a_term_that_is_too_broad_alone():
     # Each term is in the three relevant documents and in three or four others, which never hold both.
     holders = csr_array(np.array([[1] * 7 + [0] * 3, [1] * 3 + [0] * 4 + [1] * 3], np.float32))
     logits = np.array([5.0] * 3 + [-5.0] * 7)
-    (choice,) = cover(holders, logits, known=np.zeros(10, bool), usable=np.ones(2, bool), count=20)
+    (choice,) = cover(holders, logits, known=np.zeros(10, bool), affinity=np.ones(2), count=20)
     assert (sorted(choice.required + choice.alternatives), len(choice.required)) == ([0, 1], 1)
 
 
@@ -109,7 +109,7 @@ def test_each_choice_matches_what_it_claims_and_adds_a_likely_document(seed):
     chance = np.random.default_rng(seed)
     held, logits = chance.random((12, 60)) < 0.2, chance.normal(-1, 3, 60)
     known, usable = chance.random(60) < 0.1, chance.random(12) < 0.8
-    choices = cover(csr_array(held.astype(np.float32)), logits, known=known, usable=usable, count=4)
+    choices = cover(csr_array(held.astype(np.float32)), logits, known=known, affinity=usable * 1.0, count=4)
     assert len(choices) <= 4
     for choice in choices:
         terms = [*choice.required, *choice.alternatives]

@@ -102,3 +102,10 @@ def test_another_spacy_pipeline(built, tmp_path):
     assert len(workspace.search("Hunde")) == 2
     with pytest.raises(InputError, match="spacy download"):
         workspace.build(spacy_model="xx_not_installed")
+
+
+def test_a_name_is_no_form_of_a_verb(built):
+    texts = ["We met Manning there.", "They said Manning left.", "Was it Manning who wrote?", "The man waited."]
+    workspace = built(texts)
+    assert terms(workspace) == {"manning": 3, "man": 1}
+    assert workspace.search("man")["id"].to_list() == ["3"]

@@ -1,0 +1,144 @@
+"""Measure expansion on labelled corpora: against its peers, without each signal, and after judgements.
+
+    python benchmarks/expansion.py TOPICS.json CORPUS.jsonl.gz...
+
+TOPICS.json maps a corpus's name to {label: seed}. "Drawn" seeds are picked at random, by a fixed rule and --draw,
+among the words that mark a label of 100 documents or more. The methods never see a label.
+"""
+
+import argparse
+import gzip
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from measure import table
+
+from termweave.service import Workspace
+from termweave.service.build.stored import Build
+from termweave.service.expansion import evaluation, saved
+from termweave.service.expansion.brief import Brief
+from termweave.service.expansion.expand import proposals
+from termweave.service.expansion.relevance import Recipe
+from termweave.service.expansion.topic import Topic
+from termweave.service.graph import documents
+from termweave.service.snapshot import Snapshot
+
+JUDGEMENTS = 50
+RECIPES = {
+    "Word2Vec": Recipe(similarity_weight=0),
+    "the second round": Recipe(rounds=1),
+    "anchors": Recipe(rounds=0),
+    "the walk from the anchors": Recipe(shares=(0.6, 0.4, 0)),
+    "the seed walk's share": Recipe(shares=(0, 0.3, 0.7)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", type=Path)
+    parser.add_argument("corpora", type=Path, nargs="+")
+    parser.add_argument("--draw", type=int, default=2027)
+    parser.add_argument("--keep", type=Path, help="Keep the workspaces in this folder, and use them again.")
+    options = parser.parse_args()
+    topics, columns = json.loads(options.topics.read_text()), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for corpus in options.corpora:
+            name = corpus.name.split(".")[0]
+            with Workspace((options.keep or Path(scratch)) / name) as workspace:
+                workspace.add(labelled(corpus), source=name)
+                workspace.build()
+                columns[name] = measure_corpus(workspace, topics.get(name, {}), options.draw)
+    for title in ("Given seeds", "Drawn seeds", "Without", "Judgements"):
+        found = {name: tables[title] for name, tables in columns.items() if title in tables}
+        rows = next(iter(found.values()), {})
+        table([title, *found], [[row, *(column[row] for column in found.values())] for row in rows])
+
+
+def labelled(corpus: Path):
+    with gzip.open(corpus, "rt", encoding="utf-8") as lines:
+        for number, row in enumerate(map(json.loads, lines)):
+            if labels := [row["label"]] if "label" in row else row["labels"]:
+                yield {"id": f"d{number}", "text": f"{row.get('title') or ''}\n{row['text']}", "labels": labels}
+
+
+def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> dict[str, dict[str, str]]:
+    snapshot = workspace._state.snapshot()
+    drawn = drawn_seeds(snapshot, set(given.values()), draw)
+    tables = {}
+    for title, seeds in (("Given seeds", given), ("Drawn seeds", drawn)):
+        if seeds:
+            summary = workspace.evaluate([([seed], label) for label, seed in seeds.items()]).summary.to_dicts()
+            tables[title] = {row["method"]: f"{row['f1']:.3f} / {row['accuracy_at_5']:.2f}" for row in summary}
+            tables[title]["seeds"] = str(len(seeds))
+
+    cases = [(seed, evaluation.from_label(snapshot.corpus, label)) for label, seed in (*given.items(), *drawn.items())]
+
+    def mean_f1(variant: Snapshot, recipe: Recipe | None = None) -> str:
+        return f"{np.mean([f1(Topic(variant, Brief(seeds=(seed,)), recipe), truth) for seed, truth in cases]):.3f}"
+
+    weights = snapshot.build.files.matrix("weights")
+    views = {
+        "the term graph": documents.by_words(weights),
+        "LSA": documents.by_term_graph(weights, snapshot.build.files.table("edges")),
+    }
+    tables["Without"] = {"nothing": mean_f1(snapshot)}
+    for missing, view in views.items():
+        graph = documents.join(snapshot.build.document_graph.holders, [view])
+        tables["Without"][missing] = mean_f1(changed(snapshot, document_graph=graph))
+    tables["Without"] |= {missing: mean_f1(snapshot, recipe) for missing, recipe in RECIPES.items()}
+    nouns = np.arange(len(snapshot.build.vocabulary)) < len(snapshot.build.terms)
+    words = ~snapshot.build.vocabulary.str.contains(" ").to_numpy()
+    for missing, kept in (("verbs and adjectives", nouns), ("phrases", words)):
+        tables["Without"][missing] = mean_f1(changed(snapshot, usable=snapshot.build.usable & kept))
+    if given:
+        scores = np.mean([judged_f1(workspace, snapshot, seed, truth) for seed, truth in cases[: len(given)]], axis=0)
+        tables["Judgements"] = {"none": f"{scores[0]:.3f}", str(JUDGEMENTS): f"{scores[1]:.3f}"}
+    return tables
+
+
+def drawn_seeds(snapshot: Snapshot, taken: set[str], draw: int) -> dict[str, str]:
+    """For up to 25 labels, draw a word that is 55% precise and finds 8-70% of the label, favouring the commoner."""
+    build, chance, seeds = snapshot.build, np.random.default_rng(draw), {}
+    holders, texts = build.document_graph.holders, build.vocabulary
+    sizes = snapshot.corpus.occurrences["labels"].explode().value_counts().filter(pl.col("count") >= 100)
+    for label in chance.permutation(sizes["labels"].sort().to_list()).tolist():
+        relevant = evaluation.from_label(snapshot.corpus, label).relevant[build.independent]
+        right = holders @ relevant
+        fits = (right >= 0.55 * np.diff(holders.indptr)) & (right >= 20) & (abs(right / relevant.sum() - 0.39) <= 0.31)
+        fitting = np.flatnonzero(fits & build.usable & ~(texts.str.contains(" ") | texts.is_in(list(taken))).to_numpy())
+        if len(fitting) and len(seeds) < 25:
+            seeds[label] = texts[int(chance.choice(fitting, p=right[fitting] / right[fitting].sum()))]
+    return seeds
+
+
+def changed(snapshot: Snapshot, **parts: object) -> Snapshot:
+    build = Build(snapshot.build.files.path, snapshot.build.settings)
+    vars(build).update(parts)
+    return replace(snapshot, build=build)
+
+
+def f1(topic: Topic, truth: evaluation.Truth) -> float:
+    return evaluation.measure(topic, proposals(topic), truth)[0]["f1"]
+
+
+def judged_f1(workspace: Workspace, snapshot: Snapshot, seed: str, truth: evaluation.Truth) -> tuple[float, float]:
+    """Answer `judge`'s questions from the labels, and score the documents that were not judged."""
+    workspace.expand([seed], name="judged")
+    hashes, unjudged = snapshot.corpus.documents["hash"], np.ones(len(truth.valid), bool)
+    for _ in range(JUDGEMENTS):
+        asked = workspace.next_to_judge("judged")["hash"].item()
+        document = hashes.search_sorted(asked)
+        workspace.judge("judged", [("document", asked, bool(truth.relevant[document]))], author="labels")
+        unjudged[snapshot.build.originals == document] = False
+    brief = saved.load(workspace._state.folder, "judged").brief()
+    workspace.delete_expansion("judged")
+    rest = replace(truth, valid=truth.valid & unjudged, relevant=truth.relevant & unjudged)
+    return f1(Topic(snapshot, Brief(seeds=(seed,))), truth), f1(Topic(snapshot, brief), rest)
+
+
+if __name__ == "__main__":
+    main()
