@@ -1,7 +1,8 @@
 """The small files that analysts type: lists of words, and tables with known columns."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product, zip_longest
 from pathlib import Path
 
 from termweave.loaders.errors import InputError
@@ -19,33 +20,35 @@ def read_table(path: Path, *wanted: Sequence[str]) -> list[tuple[int, dict[str, 
 
     The header is the first row that has, for each of `wanted`, one of its names.
     """
-    lines = decode(path.read_bytes()).splitlines()
-    for start, line in enumerate(lines[:50]):
-        for separator in ",;\t|":
-            names = [
-                cell.strip().lower()
-                for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            ]
-            if all(set(names) & set(options) for options in wanted):
-                try:
-                    rows = [
-                        [cell.strip() for cell in cells]
-                        for cells in csv.reader(
-                            lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True
-                        )
-                    ]
-                except csv.Error as error:
-                    raise InputError(f"{path} is not valid CSV: {error}. Check its quotation marks.") from error
-                numbered = [(number, cells) for number, cells in enumerate(rows, start + 2) if any(cells)]
-                for number, cells in numbered:
-                    if any(cells[len(names) :]):
-                        raise InputError(
-                            f"{path}, line {number}, has too many cells. Quote any text that holds {separator!r}."
-                        )
-                return [
-                    (number, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)))
-                    for number, cells in numbered
-                    if [cell.lower() for cell in cells] != names
-                ]
+    lines = decode(path.read_bytes()).splitlines(keepends=True)
+    start, separator, names = _header(path, lines, wanted)
+    try:
+        rows = [
+            (number, cells)
+            for number, cells in enumerate(_cells(lines[start + 1 :], separator), start + 2)
+            if any(cells)
+        ]
+    except csv.Error as error:
+        raise InputError(f"{path} is not valid CSV: {error}. Check its quotation marks.") from error
+    for number, cells in rows:
+        if any(cells[len(names) :]):
+            raise InputError(f"{path}, line {number}, has too many cells. Quote any text that holds {separator!r}.")
+    return [
+        (number, dict(zip_longest(names, cells, fillvalue="")))
+        for number, cells in rows
+        if [cell.lower() for cell in cells] != names
+    ]
+
+
+def _header(path: Path, lines: list[str], wanted: Sequence[Sequence[str]]) -> tuple[int, str, list[str]]:
+    for (start, line), separator in product(enumerate(lines[:50]), ",;\t|"):
+        names = next(_cells([line[:10_000].lower()], separator, strict=False), [])
+        if all(set(names) & set(options) for options in wanted):
+            return start, separator, names
     columns = " and ".join(" or ".join(options) for options in wanted)
     raise InputError(f"{path} needs a header row that names the columns {columns}.")
+
+
+def _cells(lines: list[str], separator: str, *, strict: bool = True) -> Iterator[list[str]]:
+    for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
+        yield [" ".join(cell.split()) for cell in cells]
