@@ -6,7 +6,6 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
 from termweave.loaders.errors import InputError, TermweaveError
@@ -42,6 +41,7 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        max_body_size=MOST_BYTES,
         # Traces would carry search terms to whatever collector the environment names.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: f"{route.tags[0]}_{route.name}" if route.tags else route.name,
@@ -57,11 +57,14 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
     app.include_router(api)
     public = assets.files()
     app.include_router(assets.router(public))
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
 
     @app.exception_handler(TermweaveError)
     async def refused(_: Request, error: TermweaveError) -> Response:
         return problem(400 if isinstance(error, InputError) else 409, str(error))
+
+    @app.exception_handler(UnicodeEncodeError)
+    async def unencodable(_: Request, error: UnicodeEncodeError) -> Response:
+        return problem(400, f"{error.object[error.start]!r} is half of a surrogate pair. Send whole characters.")
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

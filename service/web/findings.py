@@ -37,7 +37,8 @@ def gather(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: 
     found = list(dict.fromkeys(path[-1] for row in rows for path in row["paths"]))
     paths = [path for row in rows for path in row["paths"]]
     drawn = list(dict.fromkeys([*brief.seeds, *found, *(term for path in paths for term in path)]))
-    drawing = arrange(workspace.network(drawn[:_DRAWN], top=_DRAWN), *PAGE, paths)
+    count = min(_DRAWN, 20 + 2 * len(drawn)) if drawn else _DRAWN
+    drawing = arrange(workspace.network(drawn[:_DRAWN], top=count), *PAGE, paths)
     rankings = _rankings(workspace, brief)
     dates = snapshot.corpus.occurrences["date"].drop_nulls().dt.date()
     followed = [*brief.seeds, *found] or next(iter(rankings.values()))["term"].to_list()

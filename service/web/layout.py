@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
 
 from termweave.service.arrays import Floats, index_in
 from termweave.service.graph.network import Network
@@ -16,10 +17,12 @@ COLOURS = 8
 """The communities with the most terms drawn get colours 0 to 7. The rest, and any with one term, share colour 8."""
 PADDING = (7, 4)
 _FONTS = (12, 16)
-_GAP = np.array([8.0, 8.0])
+_GAP = 8
+_MARGIN = 6
 _LONGEST_LABEL = 28
 _STEP = 8
 _ROUNDS = 60
+_PATHS = 12
 
 
 class Drawing(NamedTuple):
@@ -35,9 +38,10 @@ class Drawing(NamedTuple):
 def arrange(network: Network, width: int, height: int, paths: Iterable[Sequence[str]] = ()) -> Drawing:
     """Lay a network out inside `width` by `height` pixels. A term that finds no room is left out, the last first.
 
-    An expansion's `paths` pull their terms together, which brings the seeds to the middle.
+    The first few of an expansion's `paths` pull their terms together, which brings the seeds to the middle. More would
+    hide the network behind a star.
     """
-    pairs = sorted({pair for path in paths for pair in pairwise(path) if pair[0] != pair[1]})
+    pairs = sorted({pair for path in islice(paths, _PATHS) for pair in pairwise(path) if pair[0] != pair[1]})
     steps = _among(pl.DataFrame(pairs, {"source": pl.String, "target": pl.String}, orient="row"), network.nodes)
     term, weight = pl.col("term"), pl.col("documents").log1p()
     nodes = network.nodes.with_columns(
@@ -95,18 +99,26 @@ def _stress(network: Network, steps: pl.DataFrame) -> Floats:
     wanted = shortest_path(lengths, directed=False)
     apart = np.isinf(wanted)
     wanted[apart] = 0.6 * wanted[~apart].max() + 2
-    centring = np.eye(count) - 1 / count
-    values, vectors = np.linalg.eigh(-0.5 * centring @ wanted**2 @ centring)
-    # Terms with the same neighbours start at one point, from which majorisation alone would not part them.
-    start = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1])) + np.random.default_rng(0).normal(0, 0.05, (count, 2))
+    points = _classical(wanted)
     weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
     inverse = np.linalg.inv(np.diag(weights.sum(1)) - weights + 1 / count)
-    points = start[:, 0] + 1j * start[:, 1]
     for _ in range(_ROUNDS):
-        pulls = weights * wanted / (np.abs(points[:, None] - points) + 1e-9)
-        np.fill_diagonal(pulls, 0)
-        points = inverse @ (pulls.sum(1) * points - pulls @ points)
-    return np.column_stack([points.real, points.imag])
+        pulls = weights * wanted / (cdist(points, points) + 1e-9)
+        points = inverse @ (pulls.sum(1, keepdims=True) * points - pulls @ points)
+    return points
+
+
+def _classical(distances: Floats) -> Floats:
+    """Start from classical scaling. Its two axes come from orthogonal iteration: `eigh` stalls on a busy machine."""
+    squares = distances**2
+    products = -0.5 * (squares - squares.mean(0) - squares.mean(1, keepdims=True) + squares.mean())
+    noise = np.random.default_rng(0).normal(0, 0.05, (len(distances), 2))
+    axes = noise
+    for _ in range(20):
+        axes, scales = np.linalg.qr(products @ axes)
+    # Terms with the same neighbours land on one point, from which majorisation alone would not part them.
+    points: Floats = axes * np.sqrt(np.abs(scales.diagonal())) + noise
+    return points
 
 
 def _fill(points: Floats, page: Floats) -> Floats:
@@ -124,18 +136,16 @@ def _settle(wanted: Floats, sizes: Floats, page: Floats) -> Floats:
     xs, ys = (np.arange(0, side, _STEP) for side in page)
     centres = np.full_like(wanted, np.nan)
     for at, (target, size) in enumerate(zip(wanted, sizes, strict=True)):
-        reach = (sizes[:at] + size) / 2 + _GAP
+        room = (page - size) / 2 - _MARGIN
         across, down = (
-            (np.abs(grid[:, None] - centres[:at, axis]) < reach[:, axis]).astype(np.float32)
+            np.where(np.abs(grid - page[axis] / 2) <= room[axis], (grid - target[axis]) ** 2, np.inf)
             for axis, grid in enumerate((xs, ys))
         )
-        x_cost, y_cost = (
-            np.where(
-                np.abs(grid - page[axis] / 2) <= (page[axis] - size[axis]) / 2 - 4, (grid - target[axis]) ** 2, np.inf
-            )
-            for axis, grid in enumerate((xs, ys))
-        )
-        costs = np.where(across @ down.T > 0, np.inf, x_cost[:, None] + y_cost)
+        costs, placed = across[:, None] + down, ~np.isnan(centres[:, 0])
+        reach = (sizes[placed] + size) / 2 + _GAP
+        blocked = np.ceil(np.hstack([centres[placed] - reach, centres[placed] + reach]) / _STEP).clip(0).astype(int)
+        for left, top, right, bottom in blocked.tolist():
+            costs[left:right, top:bottom] = np.inf
         column, row = np.unravel_index(costs.argmin(), costs.shape)
         if costs[column, row] < np.inf:
             centres[at] = xs[column], ys[row]

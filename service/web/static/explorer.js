@@ -82,7 +82,8 @@ async function draw() {
   const paths = shown?.rows.flatMap((row) => row.paths) ?? [];
   const first = (items) => [...new Set(items)].slice(0, room.top);
   const around = { term: first([...seeds, ...found, ...paths.flat()]), path: first(paths.map((path) => path.join(" > "))) };
-  const network = await get("network", { ...around, ...room });
+  const top = shown ? Math.min(room.top, 15 + 2 * around.term.length) : room.top;
+  const network = await get("network", { ...around, ...room, top });
   const rejected = shown?.judgements.filter((item) => item.kind === "term" && !item.accepted).map((item) => item.subject);
   drawing.show(network, room, { seeds: new Set(seeds), found: new Set(found), rejected: new Set(rejected) });
   drawing.select(openedTerm);
@@ -96,7 +97,8 @@ function showDetail(content, term = null) {
 }
 
 async function showReading() {
-  const documents = shown.seeds.length ? await get("triage", { ...topic(), new: true, top: 8 }) : [];
+  if (!shown.seeds.length) return showDetail(evidence.welcome(await get("status")));
+  const documents = await get("triage", { ...topic(), new: true, top: 8 });
   showDetail(evidence.reading(documents, results.termsOf(shown.rows), actions));
 }
 

@@ -52,7 +52,7 @@ export class Drawing {
     this.#current = null;
     const key = legend.map(({ colour, name }) => text(`li.swatch.c${colour}`, text("bdi", name)));
     if (nodes.some(({ colour }) => colour >= legend.length)) key.push(text("li.swatch.c8", "other communities"));
-    const marks = seeds.size ? [text("li.swatch.seed", "seed"), text("li.swatch.found", "in a query"), text("li.swatch.step", "path from a seed")] : [];
+    const marks = seeds.size ? [text("li.swatch.seed", "seed"), text("li.swatch.found", "in a query"), text("li.swatch.step", "path to a top query")] : [];
     fill(this.legend, nodes.length ? [marks, key] : text("li", "These words are not terms of the graph, so there is nothing to draw."));
     const painted = nodes.map(({ term, label, x, y, font, colour }) => {
       const shades = getComputedStyle(key[Math.min(colour, legend.length)]);
@@ -62,7 +62,7 @@ export class Drawing {
       return {
         id: term, label, x, y,
         opacity: rejected.has(term) ? 0.3 : 1,
-        borderWidth: found.has(term) ? 1.75 : 0.75,
+        borderWidth: found.has(term) ? 1.25 : 0.75,
         color: { background, border, highlight: chosen, hover: chosen },
         font: { size: font, face: this.colour("label-font"), color: seeds.has(term) ? "#fff" : this.colour(rejected.has(term) ? "soft" : "ink") },
       };

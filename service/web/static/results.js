@@ -29,10 +29,19 @@ export function expansion({ name, rows, judgements }, earlier, actions) {
     if (!terms.includes(term)) return text("span.operator", token);
     return button(accepted.has(term) ? ".term.accepted" : ".term", () => actions.openTerm(term), term, { "data-term": term });
   };
+  // Operators and brackets stay on the line of the term beside them.
+  const clauses = (row) => {
+    const [terms, groups] = [termsOf([row]), [[]]];
+    for (const token of row.query.match(/"[^"]*"|[()]|[^\s()]+/g)) {
+      if (groups.at(-1).some((part) => part.matches(".term")) && token !== ")") groups.push([]);
+      groups.at(-1).push(word(token, terms));
+    }
+    return groups.map((parts) => text("span.clause", parts));
+  };
   const line = (row) =>
     text(earlier && !known.has(row.query) ? "tr.changed" : "tr",
       text("td.soft", row.rank),
-      text("td", text("div.terms", row.query.match(/"[^"]*"|[()]|[^\s()]+/g).map((token) => word(token, termsOf([row]))))),
+      text("td", text("div.terms", clauses(row))),
       text("td.number", button(".link", () => actions.openQuery(row), number(row.hits), { "aria-label": `${row.hits} hits of ${row.query}` })),
       text("td.number", text("b", number(row.new))),
       text("td.number", percent(row.precision)));
@@ -49,10 +58,11 @@ export function expansion({ name, rows, judgements }, earlier, actions) {
           text("p.soft.small", `Together they add ${counted(found, "hit")} that the seeds miss.`),
           text("table.queries", text("thead", text("tr", text("th", "#"), text("th", "Query"), heads)), text("tbody", rows.map(line))),
         ]
-      : text("p.empty", "No query would add more relevant documents than noise. Add a seed, accept a term from the network, or try model 4."),
-    text("h2", "Judgements"),
-    text("p.soft.small", name ? ["Saved as ", text("b", name), "."] : "Accept or reject a term or a document to steer the queries. The first judgement or export saves the expansion."),
-    text("ul.rows.judgements", judgements.toReversed().map((item) => judgement(item, actions))),
+      : text("p.empty", "No query is worth adding. Add a seed, accept a term from the network, or try another model."),
+    text("div.steering",
+      text("h2", "Judgements"),
+      text("p.soft.small", name ? ["Saved as ", text("b", name), "."] : "Accept or reject a term or a document to steer the queries. The first judgement or export saves the expansion."),
+      text("ul.rows.judgements", judgements.toReversed().map((item) => judgement(item, actions)))),
   ];
 }
 

@@ -1,0 +1,31 @@
+"""Dated posts on four hobbies, some of which try to be more than text."""
+
+import random
+from datetime import date, timedelta
+
+SEED = "tomato"
+TOPICS = {
+    "garden": "tomato carrot onion potato cabbage lettuce cucumber pumpkin compost spade hedge orchard radish turnip",
+    "music": "guitar piano violin trumpet cello flute saxophone banjo concert melody orchestra singer chorus rhythm",
+    "sailing": "yacht harbour anchor mast rudder keel sailor lighthouse compass dinghy regatta marina hull buoy",
+    "baking": "bread flour oven yeast dough butter pastry biscuit cake sugar loaf bakery muffin pie",
+}
+MARKUP = '"></title></svg><script>window.ran=1</script><img src=x onerror="window.ran=1"><a href="/away">{{7*7}}</a>'
+HOSTILE_ID = f"id{MARKUP}"
+HOSTILE_SOURCE = f"source{MARKUP}"
+
+
+def posts(count=160, start=0):
+    draw = random.Random(start)
+    for number in range(start, start + count):
+        topic = list(TOPICS)[number % 4]
+        words = draw.sample(TOPICS[topic].split(), 4)
+        text = " ".join(f"We saw the {word} with {draw.randrange(10**6)} of them." for word in words)
+        yield {"id": f"p{number}", "text": text, "date": date(2024, 1, 1) + timedelta(number), "label": topic}
+
+
+def hostile_post():
+    """It holds every garden word but the seed, each beside markup, so that any snippet of it has some."""
+    text = " ".join(f"The {word} <b>bold</b> <img src=x>." for word in TOPICS["garden"].split()[1:] * 2)
+    fields = dict.fromkeys(("title", "author", "label"), MARKUP)
+    return {"id": HOSTILE_ID, "text": f"{text} {MARKUP} \u202eflipped", **fields}
