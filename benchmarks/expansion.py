@@ -29,7 +29,6 @@ from termweave.service.snapshot import Snapshot
 
 JUDGEMENTS = 50
 RECIPES = {
-    "Word2Vec": Recipe(similarity_weight=0),
     "the second round": Recipe(rounds=1),
     "anchors": Recipe(rounds=0),
     "the walk from the anchors": Recipe(shares=(0.6, 0.4, 0)),
@@ -43,6 +42,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--draw", type=int, default=2027)
     parser.add_argument("--keep", type=Path, help="Keep the workspaces in this folder, and use them again.")
+    parser.add_argument("--count-repeats", action="store_true", help="Build with that setting.")
     options = parser.parse_args()
     topics, columns = json.loads(options.topics.read_text()), {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -50,7 +50,7 @@ def main() -> None:
             name = corpus.name.split(".")[0]
             with Workspace((options.keep or Path(scratch)) / name) as workspace:
                 workspace.add(labelled(corpus), source=name)
-                workspace.build()
+                workspace.build(count_repeats=options.count_repeats)
                 columns[name] = measure_corpus(workspace, topics.get(name, {}), options.draw)
     for title in ("Given seeds", "Drawn seeds", "Without", "Judgements"):
         found = {name: tables[title] for name, tables in columns.items() if title in tables}
@@ -90,6 +90,9 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
         graph = documents.join(snapshot.build.document_graph.holders, [view])
         tables["Without"][missing] = mean_f1(changed(snapshot, document_graph=graph))
     tables["Without"] |= {missing: mean_f1(snapshot, recipe) for missing, recipe in RECIPES.items()}
+    # With one vector for every word, no word is nearer to the seed than another.
+    alike = np.ones_like(snapshot.build.centred_vectors[:, :1])
+    tables["Without"]["Word2Vec"] = mean_f1(changed(snapshot, centred_vectors=alike), Recipe(similarity_weight=0))
     nouns = np.arange(len(snapshot.build.vocabulary)) < len(snapshot.build.terms)
     words = ~snapshot.build.vocabulary.str.contains(" ").to_numpy()
     for missing, kept in (("verbs and adjectives", nouns), ("phrases", words)):

@@ -142,6 +142,7 @@ class Expansions(Structure):
     @whole
     def triage(
         self,
+        /,
         seeds: Sequence[str] = (),
         *,
         name: str | None = None,

@@ -12,7 +12,7 @@ import polars as pl
 from termweave.service.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.build.files import Files
 from termweave.service.graph.documents import DocumentGraph
-from termweave.service.graph.vectors import Vectors, unit
+from termweave.service.graph.vectors import Vectors, dots, unit
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.settings import Settings
@@ -127,7 +127,7 @@ class Build:
     def centred_vectors(self) -> Floats:
         """Unit word vectors, less the direction that all words share, which makes their cosines tell more."""
         words = self.vectors.words
-        return unit(words - np.einsum("i,ij->j", self.frequencies / self.frequencies.sum(), words).astype(np.float32))
+        return unit(words - dots(words.T, self.frequencies / self.frequencies.sum()).astype(np.float32))
 
     @cached_property
     def vectors(self) -> Vectors:

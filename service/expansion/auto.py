@@ -32,7 +32,7 @@ def auto_proposals(topic: Topic) -> list[Proposal]:
 
     # Excluded documents are no hits, since each query ends by ruling them out.
     ignored = ~topic.nodes(~topic.focus.excluded)
-    affinity = topic.usable * (1 + _NEARNESS * (nearness(topic.cosines, topic.usable) - 1))
+    affinity = np.where(topic.usable, 1 + _NEARNESS * (nearness(topic.cosines, topic.usable) - 1), 0.0)
     claimed = known | ignored
     claimed[held.indices] = True
     for choice in cover(

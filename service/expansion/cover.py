@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.arrays import Floats, Ints, Mask, Matrix, take_runs, top
 
 WORTHWHILE = -1.15
 """The log-odds above which a document is worth finding."""
@@ -121,5 +121,7 @@ class _Search:
 
     def _totals(self, values: Floats, documents: Ints) -> Floats:
         documents = documents[values[documents] != 0]
-        totals: Floats = values[documents] @ self._by_document[documents]
-        return totals
+        taken, offsets = take_runs(self._by_document.indptr, documents)
+        return np.bincount(
+            self._by_document.indices[taken], values[documents].repeat(np.diff(offsets)), len(self.entries)
+        ).astype(float)

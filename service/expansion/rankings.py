@@ -7,7 +7,7 @@ from termweave.service.arrays import Floats, Ints, spread
 from termweave.service.expansion.focus import Focus
 from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.graph.scores import jlh as jlh_score
-from termweave.service.graph.vectors import unit
+from termweave.service.graph.vectors import dots, unit
 from termweave.service.snapshot import Snapshot
 
 
@@ -35,7 +35,7 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
 def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
     """Cosine similarity to `direction`. The seeds themselves are left out."""
     units = unit(snapshot.build.vectors.words)
-    scores = (units @ direction(snapshot, focus, units, focus.entries)).astype(float).round(6)
+    scores = dots(units, direction(snapshot, focus, units, focus.entries)).astype(float).round(6)
     scores[focus.entries] = -np.inf
     return np.where(snapshot.allowed, scores[: len(snapshot.allowed)], -np.inf)
 
@@ -55,7 +55,7 @@ def direction(snapshot: Snapshot, focus: Focus, units: Floats, entries: Ints) ->
     if len(entries):
         return unit(units[entries].sum(axis=0))
     weights = np.maximum(tfidf(snapshot, focus), 0)
-    return unit(weights.astype(np.float32) @ units[: len(weights)])
+    return unit(dots(units[: len(weights)].T, weights.astype(np.float32)))
 
 
 RANKINGS = {"eigenvector": eigenvector, "tfidf": tfidf, "word2vec": word2vec, "jlh": jlh}

@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 
 from termweave.service.arrays import Floats, Ints, Mask, top
 from termweave.service.expansion.options import Similarity
-from termweave.service.graph.vectors import Vectors, unit
+from termweave.service.graph.vectors import Vectors, dots, unit
 
 _NOISE_POWER = 0.75
 _ROWS = 256
@@ -41,7 +41,7 @@ class Similarities:
         """Return the `count` other terms with the highest S(term, j)."""
         if term not in self._neighbours:
             terms = len(self._allowed)
-            scores = self._right[:terms] @ self._left[term] + (0 if self._cosine else self._noise[:terms])
+            scores = dots(self._right[:terms], self._left[term]) + (0 if self._cosine else self._noise[:terms])
             scores = np.where(self._allowed, scores, -np.inf)
             scores[term] = -np.inf
             self._neighbours[term] = top(scores, count).tolist()

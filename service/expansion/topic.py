@@ -13,6 +13,7 @@ from termweave.service.expansion import feedback, rankings
 from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.focus import entries_of, make_focus
 from termweave.service.expansion.relevance import Recipe, Relevance, estimate
+from termweave.service.graph.vectors import dots
 from termweave.service.snapshot import Snapshot
 
 _RULED_OUT = -20.0
@@ -61,10 +62,8 @@ class Topic:
     def cosines(self) -> Floats:
         """Each entry's Word2Vec similarity to the seeds and accepted terms."""
         entries = entries_of(self.build, [*self.focus.seeds, *self.accepted_terms])
-        cosines: Floats = self.build.centred_vectors @ rankings.direction(
-            self.snapshot, self.focus, self.build.centred_vectors, entries
-        )
-        return cosines
+        units = self.build.centred_vectors
+        return dots(units, rankings.direction(self.snapshot, self.focus, units, entries))
 
     @cached_property
     def verdicts(self) -> feedback.Verdicts:

@@ -68,3 +68,9 @@ def unit(vectors: Floats) -> Floats:
     """Scale rows to length 1."""
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
+
+
+def dots(vectors: Floats, other: Floats) -> Floats:
+    """Return each row's product with one vector, on one thread: BLAS's would cost more, and round differently."""
+    products: Floats = np.einsum("ij,j->i", vectors, other)
+    return products

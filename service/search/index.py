@@ -14,6 +14,8 @@ from termweave.service.text.spellings import fold, parts
 from termweave.service.text.tokenise import tokenise
 from termweave.service.text.tokens import Mark, Tokens
 
+_REMEMBERED = 10_000
+
 
 @dataclass(frozen=True)
 class Found:
@@ -51,10 +53,25 @@ class Index:
 
     def patterns(self, phrases: Sequence[str]) -> Patterns:
         """Read phrases the way that the documents were read."""
+        known = self._read_phrases  # One request asks for the same few phrases many times.
+        runs = {phrase: run for phrase in phrases if (run := known.get(phrase)) is not None}
+        if new := [phrase for phrase in phrases if phrase not in runs]:
+            runs |= zip(new, self._read(new), strict=True)
+            if len(known) > _REMEMBERED:
+                known.clear()
+            known.update(runs)
+        listed = [runs[phrase] for phrase in phrases]
+        return Patterns(np.concatenate([np.empty(0, int), *listed]), offsets_of(np.array(list(map(len, listed)), int)))
+
+    @cached_property
+    def _read_phrases(self) -> dict[str, Ints]:
+        return {}
+
+    def _read(self, phrases: list[str]) -> list[Ints]:
         tokens = tokenise(pl.Series(phrases, dtype=pl.String))
         words, offsets = flatten(parts(fold(tokens.spellings)))
         symbols, places = _symbols(tokens, np.arange(len(tokens.ids)), self.lexicon.keys_of(words), offsets)
-        return Patterns(symbols, np.searchsorted(places, tokens.offsets))
+        return np.split(symbols, np.searchsorted(places, tokens.offsets[1:-1]))
 
     def signatures(self, phrases: Sequence[str]) -> pl.Series:
         """Return a string for each phrase that is equal for phrases that match the same text."""
