@@ -30,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Default: the workspace's documents.")]
+Files = Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="Default: the workspace's documents.")]
 MinScore = Annotated[float | None, typer.Option(metavar="P", help="Abstain under this. Default: a little over chance.")]
 EncoderName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A Hugging Face model or its folder; for auto, also 'none'.")
@@ -162,7 +162,7 @@ def predict(
 def evaluate(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[MODEL] [FILE]...", help="Without a model, --method is cross-validated."),
+        typer.Argument(metavar="[MODEL] FILE", help="Without a model, --method is cross-validated."),
     ] = None,
     show: Annotated[Part, typer.Option(help="Which table to print.")] = "summary",
     plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw the plots into this folder.")] = None,

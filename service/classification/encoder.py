@@ -106,13 +106,12 @@ class Encoder:
                 return path_found
         else:
             from huggingface_hub import hf_hub_download
-            from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
+            from huggingface_hub.errors import EntryNotFoundError
 
             revision = _REVISIONS.get(self.name)
-            absent = LocalEntryNotFoundError if local_only else RemoteEntryNotFoundError
             for name in names:
                 try:
                     return Path(hf_hub_download(self.name, name, revision=revision, local_files_only=local_only))
-                except absent:
+                except EntryNotFoundError:
                     continue
-        raise FileNotFoundError(f"it has no {' or '.join(names)}")
+        raise FileNotFoundError(f"found no {names[-1]}; check the name and the connection")

@@ -56,7 +56,14 @@ def _top_n(evaluation: Evaluation) -> Figure:
     axes = figure.subplots()
     axes.plot(curve["n"], curve["accuracy"], marker="o", clip_on=False)
     for n, accuracy in curve.iter_rows():
-        axes.annotate(f"{100 * accuracy:.1f}", (n, accuracy), (0, -14), textcoords="offset points", ha="center", size=8)
+        axes.annotate(
+            f"{100 * accuracy:.1f}",
+            (n, accuracy),
+            (0, -14 if accuracy > 0.5 else 8),
+            textcoords="offset points",
+            ha="center",
+            size=8,
+        )
     axes.set(xlabel="n", ylabel="True class among the first n", xticks=curve["n"], ylim=(0, 1))
     axes.set_title("Top-n accuracy", pad=12)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -25,7 +25,7 @@ _DAMPING = 0.8
 _STEPS = 12
 _SHARPNESS = 12
 _ANCHOR = 10
-_SHARE_NOISE = 0.45
+_CHANCE_DIVERGENCE = 0.15
 _LANDMARKS = 1_500
 _ROWS = 512
 
@@ -101,7 +101,7 @@ def _evenness(shares: Floats) -> float:
     """
     sizes = shares.mean(axis=0) + 1e-9
     divergence = float(sizes @ np.log(sizes * len(sizes))) / (1 - 1 / len(sizes))
-    return float(np.clip(2 - divergence / (_SHARE_NOISE**2 / 2 * 1.5), 0, 1))
+    return float(np.clip(2 - divergence / _CHANCE_DIVERGENCE, 0, 1))
 
 
 def _evened(shares: Floats, evenness: float) -> Floats:

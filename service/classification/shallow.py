@@ -13,8 +13,10 @@ from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
 from termweave.service.graph.vectors import unit
+from termweave.service.text.languages import function_words
 
 TERMS = 5
+_LEAST_SHARE = 0.1
 _LANDMARKS_AT_ONCE = 4_096
 
 
@@ -69,9 +71,14 @@ def strongest(matrix: Matrix, weights: Floats, names: pl.Series, classes: Ints) 
     rows, columns = owners(matrix.indptr), matrix.indices
     lifts = matrix.data * (weights[columns, classes[rows]] - weights.mean(axis=1)[columns])
     table = pl.DataFrame({"row": rows, "term": names.gather(columns), "lift": lifts}).drop_nulls()
-    totals = table.group_by("row", "term").agg(pl.col("lift").sum().round(5))
-    # A term that adds under a tenth of what the best one does is no reason worth giving.
-    telling = totals.filter(pl.col("lift") > 0, pl.col("lift") >= pl.col("lift").max().over("row") / 10)
+    # "in bash" counts for "bash". Function words alone are named only where they are the strongest reason.
+    content = pl.col("term").str.split(" ").list.filter(~pl.element().is_in(function_words("en"))).list.join(" ")
+    table = table.with_columns(content=content).with_columns(
+        term=pl.when(content="").then("term").otherwise("content"), empty=pl.col("content") == ""
+    )
+    totals = table.group_by("row", "term", "empty").agg(pl.col("lift").sum().round(5))
+    floor = pl.col("lift").max().over("row") * pl.when("empty").then(1).otherwise(_LEAST_SHARE)
+    telling = totals.filter(pl.col("lift") > 0, pl.col("lift") >= floor)
     best = telling.sort("lift", "term", descending=[True, False]).group_by("row").agg(pl.col("term").head(TERMS))
     found = dict(best.iter_rows())
     return [found.get(row, []) for row in range(matrix.shape[0])]

@@ -75,9 +75,7 @@ def annotate(
 ) -> pl.DataFrame:
     """Predict the workspace's documents, write `predicted` and `confidence` to their nodes, and return the rows."""
     rows = classifier.predict(workspace, top=top, min_score=min_score, progress=progress)
-    label = "sublabel" if "sublabel" in rows.columns else "label"
-    score = "subscore" if "sublabel" in rows.columns else "score"
-    workspace.annotate(rows.drop_nulls("label").unique("hash").select("hash", predicted=label, confidence=score))
+    workspace.annotate(rows.drop_nulls("label").unique("hash").select("hash", predicted="label", confidence="score"))
     return rows
 
 

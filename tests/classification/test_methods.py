@@ -27,6 +27,7 @@ def test_each_method_learns_saves_and_abstains_on_unknown_words(options, tmp_pat
     assert rows[1] == rows[2]
     assert rows[1]["label"] == "space"
     assert "rocket" in rows[1]["terms"]
+    assert loaded.predict(["the rocket and the"])["terms"].to_list() == [["rocket"]]
 
 
 def test_unlabelled_text_teaches_words_that_no_example_holds():

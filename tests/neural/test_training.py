@@ -152,3 +152,10 @@ def test_faulty_options_are_explained(tmp_path):
         train(EXAMPLES, TrainOptions(method="bert", epochs=(1,)))
     with pytest.raises(InputError, match="--encoder"):
         train(EXAMPLES[:9], TrainOptions(method="bert", encoder=str(tmp_path)))
+
+
+def test_a_new_language_model_starts_from_the_words_frequencies():
+    rows = [{"text": "rocket " * 7, "label": "a"}, {"text": "oven", "label": "b"}]
+    network = train(rows, TrainOptions(method="ulmfit", epochs=(0,) * 5, cleaning="none")).levels[0].head.network
+    chances = dict(zip(network.settings["words"], network.word_bias.exp().tolist(), strict=True))
+    assert chances["rocket"] == pytest.approx(4 * chances["oven"])

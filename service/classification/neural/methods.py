@@ -58,6 +58,8 @@ def fit_neural(task: Task) -> NeuralHead:
     torch.manual_seed(0)
     network = _network(options, texts, task.targets.shape[1]).to(device())
     sequences = network.encode(texts)
+    if options.method == "ulmfit" and not options.pretrained:
+        network.start_from_frequencies(sequences)
     lengths, validation = np.array([len(row) for row in sequences]), _validation(task)
     targets = torch.tensor(task.targets, dtype=torch.float32, device=device())
     functions = torch.nn.functional
@@ -80,7 +82,9 @@ def fit_neural(task: Task) -> NeuralHead:
     trainer = Trainer(network, options.checkpoint, hashlib.sha256(repr(decisive).encode()).hexdigest(), task.progress)
     for cycle in cycles:
         rows = np.setdiff1d(np.arange(len(texts) if cycle.language else count), validation)
-        trainer.run(cycle, Objective(word_loss if cycle.language else class_loss, lengths, rows, validation))
+        # Batch normalisation needs batches that are fair samples, which those of one length are not.
+        order = np.zeros_like(lengths) if options.method == "ulmfit" and not cycle.language else lengths
+        trainer.run(cycle, Objective(word_loss if cycle.language else class_loss, order, rows, validation))
     head = NeuralHead(network, losses=trainer.losses)
     logits = head.logits([sequences[row] for row in validation])
     scales, bias = blend(logits[None], task.targets[validation], [1.0], several=task.several)

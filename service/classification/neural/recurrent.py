@@ -105,6 +105,12 @@ class AwdLstm(_Recurrent):
             norm.momentum = max(0.1, 1 / (int(norm.num_batches_tracked) + 1))
         return self.output(torch.cat(pooled, dim=1))
 
+    def start_from_frequencies(self, sequences: Sequence[list[int]]) -> None:
+        """Set the decoder's bias to the words' log frequencies, or the LSTMs would saturate to supply them."""
+        counts = np.bincount(np.concatenate(sequences), minlength=len(self.words)) + 1
+        with torch.no_grad():
+            self.word_bias.copy_(torch.tensor(np.log(counts / counts.sum())))
+
     def next_word_loss(self, sequences: Sequence[list[int]]) -> Any:
         """Return the cross-entropy of each next word. A text ends by predicting the start of another."""
         ids, mask = pad(sequences, FILLER)
