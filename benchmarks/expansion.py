@@ -31,8 +31,8 @@ JUDGEMENTS = 50
 RECIPES = {
     "the second round": Recipe(rounds=1),
     "anchors": Recipe(rounds=0),
-    "the walk from the anchors": Recipe(shares=(0.6, 0.4, 0)),
-    "the seed walk's share": Recipe(shares=(0, 0.3, 0.7)),
+    "the walk from the anchors": Recipe(shares=(0.67, 0.33, 0)),
+    "the seed walk's share": Recipe(shares=(0, 0.2, 0.8)),
 }
 
 

@@ -16,7 +16,7 @@ MOST_QUERIES = 200
 CAUTION = 12
 """A query's score is its precision, times this root of the relevant documents that it adds."""
 
-_NEARNESS = 0.4
+_NEARNESS = 0.48
 """How much a term's gains count for less when its vector is far from the seeds'."""
 
 _Shape = tuple[tuple[str, ...], tuple[str, ...]]

@@ -10,12 +10,12 @@ from scipy.special import expit
 
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, take_runs, top
 
-WORTHWHILE = -1.15
+WORTHWHILE = -1.28
 """The log-odds above which a document is worth finding."""
 _CANDIDATES = 800
 _BEAM = 5
 _STRICT_QUERIES = 10
-_CORE = 0.75
+_CORE = 0.83
 _SHARPNESS = 3.0
 _LEAST_GAIN = 0.15
 _LEAST_STRICT_GAIN = 1.0

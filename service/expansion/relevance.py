@@ -33,10 +33,10 @@ class Recipe:
     edge: float = 2.25
     """The density at the topic's edge is this * average * (core / average) ** 0.35."""
     rounds: int = 2
-    anchors: int = 42
-    least_anchor: float = 0.34
-    similarity_weight: float = 1.7
-    shares: tuple[float, float, float] = (0.3, 0.2, 0.5)
+    anchors: int = 25
+    least_anchor: float = 0.43
+    similarity_weight: float = 1.5
+    shares: tuple[float, float, float] = (0.29, 0.14, 0.57)
     """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
 
 
