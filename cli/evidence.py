@@ -66,6 +66,7 @@ def triage(
 def export(
     seeds: Seeds = None,
     name: Name = None,
+    model: ModelName = None,
     exclude: Exclude = None,
     target: Annotated[Target, typer.Option("--format", help="What to write.")] = "lucene",
     variants: Annotated[
@@ -74,7 +75,7 @@ def export(
     workspace: "Workspace" = WORKSPACE,
 ) -> None:
     """Write an expansion for Lucene, Elasticsearch, YARA or a spreadsheet."""
-    write(workspace.export(target, seeds=seeds or (), name=name, exclude=exclude or (), variants=variants))
+    write(workspace.export(target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), variants=variants))
 
 
 def evaluate(

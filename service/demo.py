@@ -7,7 +7,7 @@ from termweave.loaders.errors import WorkspaceError
 from termweave.service.folder import MANIFEST
 from termweave.service.workspace import Workspace
 
-SEED = "bushfire"
+SEED = "qantas"
 _FILE = "gensim/test/test_data/lee_background.cor"
 
 

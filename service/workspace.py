@@ -51,6 +51,7 @@ class Workspace(Documents, Jobs, Pages, Graph):
 
     def close(self) -> None:
         """Release the graph store."""
+        self._last_topic = None
         self._state.close()
 
     def build(self, **settings: Any) -> dict[str, Any]:

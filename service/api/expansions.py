@@ -37,6 +37,9 @@ class Expansions(Structure):
     Where a method takes a `name`, that saved expansion gives the judgements, and whatever else is not given.
     """
 
+    # An expansion is followed by questions about it.
+    _last_topic: Topic | None = None
+
     @whole
     def rank(
         self,
@@ -164,6 +167,7 @@ class Expansions(Structure):
         *,
         seeds: Sequence[str] = (),
         name: str | None = None,
+        model: Model | None = None,
         exclude: Sequence[str] = (),
         variants: bool = False,
     ) -> str:
@@ -175,8 +179,8 @@ class Expansions(Structure):
 
         require_choice("format", target, get_args(Target))
         snapshot = self._state.snapshot()
-        if name is None or seeds or exclude:
-            topic = self._topic(seeds, name, exclude=exclude)
+        if name is None or seeds or exclude or model:
+            topic = self._topic(seeds, name, model=model, exclude=exclude)
             brief, rows = topic.brief, expand(topic).to_dicts()
         else:
             run = saved.find_run(self._state.folder, name)
@@ -228,7 +232,10 @@ class Expansions(Structure):
         given = {key: value for key, value in choices.items() if value is not None and value != ()}
         if seeds:  # Naming the seeds again states the whole brief, so that an exclusion can be dropped.
             brief = Brief(seeds=(), judgements=brief.judgements)
-        return Topic(self._state.snapshot(), replace(brief, **given))
+        snapshot, brief, last = self._state.snapshot(), replace(brief, **given), self._last_topic
+        if last is None or last.snapshot is not snapshot or last.brief != brief:
+            last = self._last_topic = Topic(snapshot, brief)
+        return last
 
 
 def _slug(seeds: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from termweave.service.search.lexicon import Lexicon
 from termweave.service.settings import Settings
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
+from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
 
 METHOD = 3
@@ -77,6 +78,13 @@ class Build:
             array("form_offsets"),
             self.files.matrix("postings"),
         )
+
+    @cached_property
+    def words_by_length(self) -> dict[int, pl.Series]:
+        """The folded spellings of the corpus, sorted."""
+        words = fold(self.index.tokens.spellings).unique().sort().to_frame("word")
+        groups = words.with_columns(length=pl.col("word").str.len_chars()).partition_by("length")
+        return {group["length"][0]: group["word"] for group in groups}
 
     @cached_property
     def vocabulary(self) -> pl.Series:

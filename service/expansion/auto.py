@@ -7,7 +7,6 @@ from termweave.service.arrays import Ints
 from termweave.service.expansion.cover import cover
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal
-from termweave.service.expansion.relevance import nearness
 from termweave.service.expansion.topic import Topic
 
 PLANNED = 20
@@ -32,7 +31,7 @@ def auto_proposals(topic: Topic) -> list[Proposal]:
 
     # Excluded documents are no hits, since each query ends by ruling them out.
     ignored = ~topic.nodes(~topic.focus.excluded)
-    affinity = np.where(topic.usable, 1 + _NEARNESS * (nearness(topic.cosines, topic.usable) - 1), 0.0)
+    affinity = np.where(topic.usable, 1 + _NEARNESS * (topic.near - 1), 0.0)
     claimed = known | ignored
     claimed[held.indices] = True
     for choice in cover(

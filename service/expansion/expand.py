@@ -33,8 +33,10 @@ ROWS = pl.Schema(
 
 def proposals(topic: Topic) -> list[Proposal]:
     """Return the top queries of the brief's model."""
-    ranked = auto_proposals(topic) if topic.brief.model == "auto" else _published(topic)
-    return list(islice(ranked, topic.brief.top or None))
+    if topic.proposals is None:
+        ranked = auto_proposals(topic) if topic.brief.model == "auto" else _published(topic)
+        topic.proposals = list(islice(ranked, topic.brief.top or None))
+    return topic.proposals
 
 
 def expand(topic: Topic) -> pl.DataFrame:

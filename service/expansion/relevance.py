@@ -28,12 +28,15 @@ class Recipe:
 
     steps: int = 16
     """The first walk's length. Its second half is averaged."""
+    fewest_steps: int = 6
     least_lift: float = 5.0
-    """The walk ends early when the seeds' documents have less than this many times the average density."""
+    """From `fewest_steps` on, the walk ends when the seed's documents have under this times the average density."""
     edge: float = 2.25
-    """The density at the topic's edge is this * average * (core / average) ** 0.35."""
+    """With `broad_lift`, see `_edge`."""
+    broad_lift: float = 8.5
     rounds: int = 2
     anchors: int = 25
+    """For each seed."""
     least_anchor: float = 0.43
     similarity_weight: float = 1.5
     shares: tuple[float, float, float] = (0.29, 0.14, 0.57)
@@ -57,29 +60,24 @@ class Relevance:
 
 
 def estimate(
-    graph: DocumentGraph,
-    *,
-    seeds: Matrix,
-    emphasis: Floats,
-    excluded: Mask,
-    usable: Mask,
-    cosines: Floats,
-    recipe: Recipe,
+    graph: DocumentGraph, *, seeds: list[Floats], excluded: Mask, usable: Mask, near: Floats, recipe: Recipe
 ) -> Relevance:
-    """Spread relevance from the seeds' documents, each by its `emphasis`, and away from the `excluded` ones.
+    """Spread relevance from the seeds' documents, and away from the `excluded` ones.
 
-    `seeds` has a row for each seed, with 1 for its documents. `usable` tells which entries of the vocabulary may be
-    anchors, and `cosines` gives their similarity to the seeds.
+    Each of `seeds` weighs that seed's documents. It walks by itself, so that a common seed does not drown a rare one.
+    `usable` tells which entries of the vocabulary may be anchors, and `near` gives their `nearness` to the seeds.
     """
-    seeded = (emphasis > 0) & ~excluded
     rival = _other_sense(graph.steps, seeds, excluded, recipe)
-    seeded &= rival < 0.5
-    density, core = _density(graph.steps, emphasis * seeded, recipe)
-    edge = min(recipe.edge * core**0.35 * seeded.mean() ** 0.65, 0.8 * core)
-    kept = np.where(rival > 0, _soft_step(density / core, rival, 4), 1) * ~excluded
-    first = score = _soft_step(density, edge, 2.5) * kept
+    seeded, (first, depth) = np.zeros(len(excluded), bool), np.zeros((2, len(excluded)), np.float32)
+    for weights in (weights * (rival < 0.5) for weights in seeds):
+        density, core = _density(graph.steps, weights, recipe)
+        average = np.mean(weights > 0)
+        first = np.maximum(first, _soft_step(density, _edge(core / average, recipe) * average, 2.5))
+        seeded, depth = seeded | (weights > 0), np.maximum(depth, density / core)
+    kept = np.where(rival > 0, _soft_step(depth, rival, 4), 1) * ~excluded
+    first = score = first * kept
 
-    similarity = np.exp(recipe.similarity_weight * (nearness(cosines, usable) - 0.7))
+    similarity = np.exp(recipe.similarity_weight * (near - 0.7))
     spread, unseen = (graph.holders @ nodes.astype(np.float32) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
@@ -88,7 +86,9 @@ def estimate(
         chance = min(float(score.mean()), 0.9)
         fit = np.maximum(graph.holders @ score - chance * spread, 0) / (1 - chance) / (spread + 1) * similarity * usable
         weights = _soft_step(fit, recipe.least_anchor, 4)
-        anchors = top(np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors)
+        anchors = top(
+            np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors * len(seeds)
+        )
         held = np.maximum(1 - np.exp(-weights[anchors] @ graph.holders[anchors]), seeded) * kept
         signals = first, held, np.mean(_walk(graph.steps, held, _ANCHOR_STEPS), axis=0) * kept
         names = "seed walk", "anchor terms", "anchor walk"
@@ -97,7 +97,15 @@ def estimate(
     return Relevance(logit(score.clip(_TINY, 0.99)) - _OPTIMISM, parts, anchors)
 
 
-def _other_sense(steps: Matrix, seeds: Matrix, excluded: Mask, recipe: Recipe) -> Floats:
+def _edge(lift: float, recipe: Recipe) -> float:
+    """Return the density at the topic's edge, given that at its core. Both are multiples of the average.
+
+    A broad topic cannot have a high lift, so its edge lies further below its core.
+    """
+    return float(max(min(recipe.edge * lift**0.35, lift**2 / recipe.broad_lift), min(1, 0.8 * lift)))
+
+
+def _other_sense(steps: Matrix, seeds: list[Floats], excluded: Mask, recipe: Recipe) -> Floats:
     """Return how deep each document lies among the excluded ones: 1 at their core.
 
     If over four fifths of a seed's other documents lie there too, the excluded term is part of the topic and no other
@@ -105,7 +113,7 @@ def _other_sense(steps: Matrix, seeds: Matrix, excluded: Mask, recipe: Recipe) -
     """
     if excluded.any():
         density, core = _density(steps, excluded.astype(np.float32), recipe)
-        if (seeds @ (~excluded & (density < 0.5 * core)) >= 0.2 * (seeds @ ~excluded)).all():
+        if all(np.mean(density[weights > 0] < 0.5 * core) >= 0.2 for weights in seeds):
             return density / core
     return np.zeros(len(excluded), np.float32)
 
@@ -115,7 +123,7 @@ def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, fl
     sources = weights > 0
     walked = _walk(steps, weights / weights[sources].mean(), recipe.steps)
     lifts = np.array([np.median(density[sources]) for density in walked]) / sources.mean()
-    length = max(2, int(np.sum(lifts >= recipe.least_lift)))
+    length = max(recipe.fewest_steps, int(np.sum(lifts >= recipe.least_lift)))
     density = np.mean(walked[length // 2 - 1 : length], axis=0)
     return density, max(float(np.median(density[sources])), float(sources.mean()))
 

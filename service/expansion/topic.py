@@ -12,7 +12,8 @@ from termweave.service.arrays import Floats, Ints, Mask, Matrix, index_in, tally
 from termweave.service.expansion import feedback, rankings
 from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.focus import entries_of, make_focus
-from termweave.service.expansion.relevance import Recipe, Relevance, estimate
+from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.relevance import Recipe, Relevance, estimate, nearness
 from termweave.service.graph.vectors import dots
 from termweave.service.snapshot import Snapshot
 
@@ -25,6 +26,8 @@ class Topic:
     def __init__(self, snapshot: Snapshot, brief: Brief, recipe: Recipe | None = None) -> None:
         self.snapshot, self.build, self.brief = snapshot, snapshot.build, brief
         self.focus = make_focus(snapshot.build, brief.seeds, brief.exclude)
+        self.proposals: list[Proposal] | None = None
+        """The brief's queries, once they have been worked out."""
         self._recipe = recipe or Recipe()
 
     def holders(self, phrases: Sequence[str]) -> Matrix:
@@ -59,11 +62,20 @@ class Topic:
         return usable
 
     @cached_property
-    def cosines(self) -> Floats:
-        """Each entry's Word2Vec similarity to the seeds and accepted terms."""
-        entries = entries_of(self.build, [*self.focus.seeds, *self.accepted_terms])
+    def near(self) -> Floats:
+        """Each entry's `nearness`, by Word2Vec, to the seed that it is nearest to."""
         units = self.build.centred_vectors
-        return dots(units, rankings.direction(self.snapshot, self.focus, units, entries))
+        directions = (
+            rankings.direction(self.snapshot, self.focus, units, entries_of(self.build, phrases))
+            for phrases in self._origins
+        )
+        near: Floats = np.max([nearness(dots(units, direction), self.usable) for direction in directions], axis=0)
+        return near
+
+    @cached_property
+    def _origins(self) -> list[list[str]]:
+        """Each seed, and then the accepted terms together as one more."""
+        return [*([seed] for seed in self.focus.seeds), *([self.accepted_terms] if self.accepted_terms else [])]
 
     @cached_property
     def verdicts(self) -> feedback.Verdicts:
@@ -81,26 +93,19 @@ class Topic:
         """Relevance before the verdicts on documents."""
         if not self.focus.seeds:
             raise InputError("This needs a seed: a word or phrase that marks what you are after.")
-        # A short document that keeps using a seed says more about the topic than a long one that mentions it.
-        index = self.build.index
-        counts, lengths = (
-            index.count([*self.focus.seeds, *self.accepted_terms]).sum(axis=0),
-            np.diff(index.tokens.offsets),
-        )
-        emphasis = np.zeros(len(self.build.independent))
-        saturated = counts / (counts + 0.75 + 2.25 * lengths / max(np.median(lengths), 1))
-        np.maximum.at(emphasis, self.build.node_of, saturated * ~self.focus.excluded)
-        excluded = self.nodes(self.focus.excluded) & (emphasis == 0)
+        seeds = [weights for weights in map(self._emphasis, self._origins) if weights.any()]
+        excluded = self.nodes(self.focus.excluded) & ~np.any(seeds, axis=0)
         graph = self.build.document_graph
-        return estimate(
-            graph,
-            seeds=self.holders(self.focus.seeds),
-            emphasis=emphasis,
-            excluded=excluded,
-            usable=self.usable,
-            cosines=self.cosines,
-            recipe=self._recipe,
-        )
+        return estimate(graph, seeds=seeds, excluded=excluded, usable=self.usable, near=self.near, recipe=self._recipe)
+
+    def _emphasis(self, phrases: list[str]) -> Floats:
+        """Weigh each node: a short document that keeps using a seed says more than a long one that mentions it."""
+        index = self.build.index
+        counts, lengths = index.count(phrases).sum(axis=0), np.diff(index.tokens.offsets)
+        saturated = counts / (counts + 0.75 + 2.25 * lengths / max(np.median(lengths), 1))
+        emphasis = np.zeros(len(self.build.independent))
+        np.maximum.at(emphasis, self.build.node_of, saturated * ~self.focus.excluded)
+        return emphasis
 
     @property
     def anchors(self) -> list[str]:

@@ -20,11 +20,10 @@ _COLUMNS = pl.Schema({"variant": pl.String, "kind": pl.String, "documents": pl.I
 def variants(build: Build, term: str) -> pl.DataFrame:
     """Return the variants that `search` does not find for `term`, commonest first. A phrase varies in one word."""
     words = fold(pl.Series([term])).item().split()
-    spellings = fold(build.index.tokens.spellings).unique().sort()
     found = {
         " ".join([*words[:at], variant, *words[at + 1 :]]): kind
         for at, word in enumerate(words)
-        for variant, kind in _of_word(build, word, spellings).items()
+        for variant, kind in _of_word(build, word).items()
     }
     texts = [term, *found]
     holders, signatures = build.index.count(texts), build.index.signatures(texts)
@@ -38,24 +37,30 @@ def variants(build: Build, term: str) -> pl.DataFrame:
     return pl.DataFrame(rows, _COLUMNS, orient="row").sort("documents", "variant", descending=[True, False])
 
 
-def _of_word(build: Build, word: str, spellings: pl.Series) -> dict[str, str]:
+def _of_word(build: Build, word: str) -> dict[str, str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     found: dict[str, str] = {}
     if word.isalpha() and len(word) >= 5:  # A step from a short word, or from an identifier, is another one.
         reach, dictionary = 1 + (len(word) >= 10), build.index.lexicon.inflections()
-        near = spellings.filter(spellings.str.len_chars().is_between(len(word) - reach, len(word) + reach)).to_list()
+        near = _of_lengths(build, len(word) - reach, len(word) + reach).to_list()
         for text, _, _ in process.extract(word, near, scorer=OSA.distance, score_cutoff=reach, limit=None):
             if text.isalpha() and dictionary.guess(text) not in dictionary:
                 found[text] = "misspelling"
     pattern = "".join(f"[{re.escape(letter + _DIGITS.get(letter, '') + _look_alikes(letter))}]" for letter in word)
+    spellings = _of_lengths(build, len(word), len(word) + 1)
     for text in spellings.filter(spellings.str.contains(f"^{pattern}[s5$z]?$")):
         if not text.isascii():
             found[text] = "look-alike characters"
         elif not text.isalpha() and re.search("[a-z]", text) and (len(word) >= 4 or not word.isalpha()):
             found[text] = "digits for letters"
     return found
+
+
+def _of_lengths(build: Build, least: int, most: int) -> pl.Series:
+    groups = (words for length, words in build.words_by_length.items() if least <= length <= most)
+    return pl.concat([pl.Series(dtype=pl.String), *groups])
 
 
 @cache

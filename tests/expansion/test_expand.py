@@ -93,7 +93,9 @@ def test_the_smallest_corpora_give_rows_that_hold(built, texts, model):
     workspace = built(texts)
     rows = workspace.expand(["apple"], model=model)
     assert rows["hits"].to_list() == [len(workspace.search(query)) for query in rows["query"]]
-    assert workspace.triage(["apple"])["id"][0] == "0"
+    assert dict(workspace.triage(["apple"]).select("id", "seed").iter_rows()) == {
+        str(at): at == 0 for at in range(len(texts))
+    }
 
 
 def test_a_pair_narrows_a_term_that_is_too_broad_alone():

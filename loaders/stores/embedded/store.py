@@ -35,6 +35,7 @@ class EmbeddedStore:
         self._marks: dict[str, str] = {"workspace": name, "build": build}
         self.versions: dict[str, str] = json.loads(versions)
         """Those of the `Overlay` that the file holds."""
+        self._solved: dict[Solver, pl.DataFrame] = {}
 
     def name(self) -> str:
         """The `workspace` property of this graph's nodes."""
@@ -49,12 +50,14 @@ class EmbeddedStore:
         return scores.included(scores.term_table(self._read("terms", **self._marks)))
 
     def centrality(self, solve: Solver | None) -> pl.DataFrame:
-        """As `terms`, computed now on the file's edges."""
+        """As `terms`, computed on the file's edges. They never change, so it is computed once."""
         if solve is None:
             raise StoreError("The gds engine needs Neo4j. Name a server with --neo4j, or use --engine adjacency.")
-        terms = scores.term_table(self._read("terms", **self._marks))
-        found = scores.solve_adjacency(terms, self._read("adjacency", **self._marks), solve)
-        return scores.included(scores.with_scores(terms, found))
+        if solve not in self._solved:
+            terms = scores.term_table(self._read("terms", **self._marks))
+            found = scores.solve_adjacency(terms, self._read("adjacency", **self._marks), solve)
+            self._solved[solve] = scores.included(scores.with_scores(terms, found))
+        return self._solved[solve]
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, timeout: float, trusted: bool = False

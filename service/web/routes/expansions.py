@@ -46,9 +46,9 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.explain(term, **topic, model=model, snippets=snippets)
 
     @routes.get("/export", response_class=PlainTextResponse)
-    def export(format: Target, topic: Topic, variants: bool = False) -> Response:
+    def export(format: Target, topic: Topic, model: Model | None = None, variants: bool = False) -> Response:
         """Write an expansion for another tool. A `name` such as `fires@2` is that saved run."""
-        return _download(workspace.export(format, **topic, variants=variants), *_FILES[format])
+        return _download(workspace.export(format, **topic, model=model, variants=variants), *_FILES[format])
 
     @routes.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
     def report(
