@@ -1,7 +1,7 @@
 """Measure the classifiers on public corpora, by the splits that docs/classification.md describes.
 
     python benchmarks/classification.py DATA many few
-    python benchmarks/classification.py DATA published --methods auto bert roberta:2,1,1
+    python benchmarks/classification.py DATA published --methods auto bert roberta:3,1,1
 
 DATA is a folder of agora2014_titles, banking77 and 20newsgroups as .jsonl.gz. Each result is a line of JSON.
 """
