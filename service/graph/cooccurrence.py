@@ -5,7 +5,7 @@ import polars as pl
 from scipy.sparse import csr_array, triu
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Matrix, blocks, owners, tally
+from termweave.service.arrays import Matrix, blocks, offsets_of, owners, tally
 from termweave.service.settings import Scope
 from termweave.service.text.sequence import Sequence
 
@@ -39,7 +39,7 @@ def cooccurrence(sequence: Sequence, terms: int, *, scope: Scope, window: int) -
     else:
         holds = (tally(owners(offsets), ids, (len(offsets) - 1, terms)) > 0).astype(np.int32)
         sizes = np.diff(holds.indptr).astype(np.int64)
-        pairs = np.append(0, np.cumsum(sizes * (sizes - 1) // 2))
+        pairs = offsets_of(sizes * (sizes - 1) // 2)
         if sizes.max(initial=0) > MOST_UNIT_TERMS or pairs[-1] > MOST_PAIRS:
             raise InputError(
                 f"--scope {scope} would count {pairs[-1]:,} pairs, with {sizes.max():,} distinct terms in one {scope}. "

@@ -42,8 +42,8 @@ def join_phrases(items: Items, tokens: Tokens, words: pl.Series, least_documents
     """
     for _ in range(LONGEST - 1):
         strength = _strengths(items, tokens, max(least_documents, LEAST_DOCUMENTS))
-        before, after = np.append(0, strength[:-1]), np.append(strength[1:], 0)
-        starts = np.flatnonzero((strength > before) & (strength >= after)) if len(strength) else strength.astype(int)
+        padded = np.pad(strength, 1)
+        starts = np.flatnonzero((strength > padded[:-2]) & (strength >= padded[2:]))
         if not len(starts):
             break
         items = _join(items, starts, tokens, words)

@@ -81,7 +81,7 @@ Workspace(source).build(window=2)
 """
 
 
-@pytest.mark.parametrize("step", [-2, -8, -25, 1, 2, 3])
+@pytest.mark.parametrize("step", [*range(-2, -40, -6), 1, 2, 3])
 def test_a_killed_build_leaves_the_old_state_or_the_new(topics, step):
     """A positive step counts renames, which are the commits; a negative one counts every write."""
     old, documents = topics.status(), topics.documents()

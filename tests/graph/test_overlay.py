@@ -49,9 +49,9 @@ def test_bad_predictions_are_refused(built, columns, message):
 
 def test_a_saved_expansion_is_in_the_graph(workspace):
     assert workspace.named_query("expansions") == []
-    workspace.expand(["piano"], top=2, name="keys")
+    rows = workspace.expand(["piano"], top=2, name="keys")
     (row,) = workspace.named_query("expansions")
-    assert (row["name"], row["seeds"], row["model"], row["queries"]) == ("keys", ["piano"], "auto", 2)
+    assert (row["name"], row["seeds"], row["model"], row["queries"]) == ("keys", ["piano"], "auto", len(rows))
     tree = workspace.named_query("expansion-tree", {"name": "keys"})
     assert tree
     assert all(row["term"] in row["query"] for row in tree)

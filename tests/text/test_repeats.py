@@ -1,6 +1,6 @@
 import numpy as np
 import polars as pl
-from corpora import about, topical
+from corpora import TOPICS, about, topical
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,9 +50,9 @@ def test_a_footer_or_signature_counts_once_and_makes_no_query(built):
         record["text"] += "\nCopyright of the astronomy newsletter" if record["label"] == "space" else ""
     workspace = built(records, min_documents=1)
     assert frequencies(workspace)["copyright"] == 1
-    queries = " ".join(workspace.expand(["rocket"])["query"])
-    assert "orbit" in queries
-    assert "copyright" not in queries
+    terms = {path[-1] for paths in workspace.expand(["rocket"])["paths"].to_list() for path in paths}
+    assert terms
+    assert terms <= set(TOPICS["space"].split())
 
 
 def test_one_text_from_two_sources_keeps_both(built):
