@@ -48,7 +48,7 @@ def main() -> None:
         table(["Job", "Seconds", "MB", "Speed", "Memory"], rows)
 
         commands = [
-            ["--help"],
+            ["expand", "--help"],
             ["status"],
             ["search", options.seed],
             ["rank", "--method", "jlh", "--seed", options.seed],

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -38,7 +39,8 @@ def _fetch(target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         package = Path(scratch, "package")
         try:
-            asyncio.run(_download(package, Path(scratch, "index")))
+            with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
+                thread.submit(asyncio.run, _download(package, Path(scratch, "index"))).result()
         except Exception as error:  # rattler's errors share no base class.
             raise InputError(
                 f"Could not fetch spaCy's English model: {str(error).splitlines()[0]}. "
