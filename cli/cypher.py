@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from termweave.cli.options import WORKSPACE
+from termweave.cli.options import WORKSPACE, Yes
 from termweave.cli.output import Format, emit, write
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
@@ -44,9 +44,7 @@ def query(
         emit(_library(), form)
 
 
-def unload(
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, workspace: "Workspace" = WORKSPACE
-) -> None:
+def unload(yes: Yes = False, workspace: "Workspace" = WORKSPACE) -> None:
     """Delete this workspace's graph from Neo4j."""
     if not yes:
         typer.confirm("What analysts added to its nodes goes too. Delete the graph?", abort=True, err=True)

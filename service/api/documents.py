@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.api.base import Api, whole
 from termweave.service.expansion import jobs, saved
-from termweave.service.search.results import Filters, search
+from termweave.service.search.results import LABEL, Filters, search
 from termweave.service.settings import require_at_least
 
 if TYPE_CHECKING:
@@ -84,12 +83,8 @@ class Documents(Api):
     def show(self, id: str) -> pl.DataFrame:
         """Return every occurrence with this id or hash, with its title and text."""
         corpus = self._corpus()
-        found = corpus.occurrences.filter((pl.col("id") == str(id)) | (pl.col("hash") == str(id)))
-        if found.is_empty():
-            raise InputError(f"No document has the id {id!r}. `termweave search` prints ids.")
-        label = pl.col("labels").list.join("; ").replace("", None).alias("label")
-        return corpus.with_texts(found, "title", "text").select(
-            "id", "title", "source", "author", "date", label, "file", "row", "hash", "text"
+        return corpus.with_texts(corpus.named(id), "title", "text").select(
+            "id", "title", "source", "author", "date", LABEL, "file", "row", "hash", "text"
         )
 
     @whole

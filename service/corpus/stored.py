@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from termweave.loaders.errors import InputError
 from termweave.service.folder import DOCUMENTS, Folder, Manifest
 
 TEXTS = pl.Schema({"hash": pl.String, "title": pl.String, "text": pl.String})
@@ -62,6 +63,13 @@ class Corpus:
     def stored_occurrences(self) -> pl.DataFrame:
         """The occurrences with every column that a writer must carry over."""
         return self._read(self._manifest.occurrences, STORED_OCCURRENCES)
+
+    def named(self, name: str) -> pl.DataFrame:
+        """Return the occurrences with this id or hash, of which there must be one."""
+        found = self.occurrences.filter((pl.col("id") == str(name)) | (pl.col("hash") == str(name)))
+        if found.is_empty():
+            raise InputError(f"No document has the id {name!r}. `termweave search` prints ids.")
+        return found
 
     def with_texts(self, occurrences: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """Add `columns` (title, text) to rows of `occurrences`, reading only the parts that hold them."""

@@ -11,14 +11,14 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Mask, index_in, top
+from termweave.service.arrays import Mask, top
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.expand import proposals
 from termweave.service.expansion.options import Method, Model
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.rankings import RANKINGS
-from termweave.service.expansion.topic import Topic
+from termweave.service.expansion.topic import Topic, judged_documents
 from termweave.service.search.matching import Matcher
 from termweave.service.search.query import write
 from termweave.service.snapshot import Snapshot
@@ -82,13 +82,11 @@ def from_label(corpus: Corpus, label: str) -> Truth:
 
 def from_judgements(corpus: Corpus, brief: Brief) -> Truth:
     """Take the verdicts on documents as the truth."""
-    judged = [item for item in brief.judgements if item.kind == "document"]
-    at = index_in(pl.Series([item.hash for item in judged], dtype=pl.String), corpus.documents["hash"])
-    accepted = np.array([item.accepted for item in judged], bool)
-    if not (at >= 0).any():
+    at, accepted = judged_documents(corpus, brief)
+    if not len(at):
         raise InputError("No document of this expansion has been judged. Run `termweave judge`, or give a --label.")
     everything = np.arange(len(corpus.documents))
-    classes = pl.DataFrame({"document": at, "class": np.where(accepted, "accepted", "rejected")}).filter(at >= 0)
+    classes = pl.DataFrame({"document": at, "class": np.where(accepted, "accepted", "rejected")})
     return Truth("judgements", np.isin(everything, at), np.isin(everything, at[accepted]), classes)
 
 

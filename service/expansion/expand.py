@@ -1,7 +1,6 @@
 """Run a model, and count what each of its queries finds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -11,6 +10,7 @@ import polars as pl
 from termweave.service.arrays import top
 from termweave.service.expansion import published, rankings
 from termweave.service.expansion.auto import auto_proposals
+from termweave.service.expansion.focus import make_focus
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.similarity import Similarities
 from termweave.service.expansion.topic import Topic
@@ -65,7 +65,9 @@ def expand(topic: Topic) -> pl.DataFrame:
 def _published(topic: Topic) -> Iterator[Proposal]:
     """Yield every pair of model 1, 2, 3 or 4, best first. Accepted terms count as seeds."""
     snapshot, build, model, options = topic.snapshot, topic.build, topic.brief.model, topic.brief.options
-    focus = Topic(snapshot, replace(topic.brief, seeds=(*topic.focus.seeds, *topic.accepted_terms))).focus
+    focus = topic.focus
+    if topic.accepted_terms:
+        focus = make_focus(build, (*focus.seeds, *topic.accepted_terms), focus.exclude)
     allowed = ~topic.rejected[: len(build.terms)]
     centrality = np.where(allowed, rankings.eigenvector(snapshot, focus), -np.inf)
     if model in ("1", "2"):

@@ -101,11 +101,7 @@ def _term(build: Build, text: str) -> str:
 
 
 def _document(corpus: Corpus, name: str) -> tuple[str, str]:
-    found = corpus.occurrences.filter((pl.col("id") == name) | (pl.col("hash") == name)).unique(
-        "hash", keep="first", maintain_order=True
-    )
-    if found.is_empty():
-        raise InputError(f"No document has the id {name!r}. `termweave search` prints ids.")
+    found = corpus.named(name).unique("hash", keep="first", maintain_order=True)
     if len(found) > 1:
         raise InputError(
             f"{len(found)} documents have the id {name!r}. Name one by its hash, which `termweave show` prints."

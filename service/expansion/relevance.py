@@ -24,7 +24,7 @@ _TINY = 1e-6
 
 @dataclass(frozen=True)
 class Recipe:
-    """The constants of the method. docs/expansion.md says how they were chosen."""
+    """The constants of the method. docs/models.md says how they were chosen."""
 
     steps: int = 16
     """The first walk's length. Its second half is averaged."""

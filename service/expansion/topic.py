@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from termweave.loaders.errors import InputError
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, index_in, tally
+from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import feedback, rankings
 from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.focus import entries_of, make_focus
@@ -18,6 +19,14 @@ from termweave.service.graph.vectors import dots
 from termweave.service.snapshot import Snapshot
 
 _RULED_OUT = -20.0
+
+
+def judged_documents(corpus: Corpus, brief: Brief) -> tuple[Ints, Mask]:
+    """Return the numbers of the judged documents that the corpus still holds, oldest first, and which are accepted."""
+    judged = [item for item in brief.judgements if item.kind == "document"]
+    hashes = pl.Series([item.hash for item in judged], dtype=pl.String)
+    at: Ints = index_in(hashes, corpus.documents["hash"]) if judged else np.empty(0, int)
+    return at[at >= 0], np.array([item.accepted for item in judged], bool)[at >= 0]
 
 
 class Topic:
@@ -80,12 +89,8 @@ class Topic:
     @cached_property
     def verdicts(self) -> feedback.Verdicts:
         """The judged documents that the corpus still holds. Of near-duplicates, the last judged speaks for all."""
-        judged = [item for item in self.brief.judgements if item.kind == "document"]
-        hashes = pl.Series([item.hash for item in judged], dtype=pl.String)
-        documents: Ints = index_in(hashes, self.snapshot.corpus.documents["hash"]) if judged else np.empty(0, int)
-        last = {
-            int(self.build.node_of[at]): item.accepted for at, item in zip(documents, judged, strict=True) if at >= 0
-        }
+        documents, accepted = judged_documents(self.snapshot.corpus, self.brief)
+        last = dict(zip(self.build.node_of[documents].tolist(), accepted.tolist(), strict=True))
         return feedback.Verdicts(np.array(list(last), int), np.array(list(last.values()), bool))
 
     @cached_property

@@ -13,6 +13,7 @@ from termweave.service.search.matching import Matcher, snippets
 from termweave.service.search.query import parse, phrases
 
 DETAILS = ("title", "source", "author", "date", "label", "language", "file", "row")
+LABEL = pl.col("labels").list.join("; ").replace("", None).alias("label")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +61,7 @@ def search(build: Build, corpus: Corpus, text: str, *, top: int, filters: Filter
 
 def detailed(build: Build, occurrences: pl.DataFrame) -> pl.DataFrame:
     """Add to occurrences their title, language and joined labels."""
-    joined = pl.col("labels").list.join("; ")
-    return occurrences.hstack(build.documents[occurrences["document"]]).with_columns(
-        label=pl.when(joined != "").then(joined)
-    )
+    return occurrences.hstack(build.documents[occurrences["document"]]).with_columns(LABEL)
 
 
 def with_snippets(build: Build, occurrences: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
