@@ -6,6 +6,7 @@ from typing import Any
 from termweave.loaders.readers.dates import date_if_clear
 from termweave.loaders.readers.records import NoTextError, Record
 
+NOTICE = "A notice or an attachment, with no text of its own."
 # The other kinds are joins, pins, calls and the like, whose text the exporter makes up.
 _WRITTEN_ON_DISCORD = ("Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "20", "23")
 
@@ -25,7 +26,7 @@ def telegram_message(record: Record, message: Mapping[str, Any]) -> Record:
     if poll := message.get("poll"):
         text = "\n\n".join([text, poll["question"], *(answer["text"] for answer in poll.get("answers", []))])
     if not text:
-        raise NoTextError("A notice or an attachment, with no text of its own.")
+        raise NoTextError(NOTICE)
     return record._replace(
         text=str(text),
         id=str(message.get("id", "")),
@@ -52,7 +53,7 @@ def discord_message(record: Record, message: Mapping[str, Any]) -> Record:
         pieces += [embed.get("title"), embed.get("description")]
         pieces += [f"{field.get('name', '')}\n{field.get('value', '')}" for field in embed.get("fields") or []]
     if not any(pieces) or str(message.get("type", "Default")) not in _WRITTEN_ON_DISCORD:
-        raise NoTextError("A notice or an attachment, with no text of its own.")
+        raise NoTextError(NOTICE)
     return record._replace(
         text="\n\n".join(filter(None, pieces)),
         id=str(message.get("id", "")),

@@ -62,7 +62,7 @@ def _with_message(record: Record, *, data: bytes, options: ReadOptions) -> Recor
     header = partial(_header, message, options.encoding)
     try:
         record = record._replace(date=date_if_clear(parsedate_to_datetime(header("date"))))
-    except ValueError:
+    except (ValueError, OverflowError):
         record = record._replace(date=date_if_clear(header("date")))
     if record.place.name.lower().endswith((".mht", ".mhtml")) or "Snapshot-Content-Location" in message:
         page = next((part for part in message.walk() if part.get_content_type() == "text/html"), None)
@@ -108,11 +108,14 @@ def _body(part: Message, encoding: str | None) -> str:
     if kind not in ("text/plain", "text/html"):
         return ""
     text = _decode(_payload(part), part.get_content_charset(), encoding)
-    if kind == "text/html" and text.strip():
-        from termweave.loaders.readers.markup import parse, visible_text
+    if kind == "text/plain":
+        return text
+    from termweave.loaders.readers.markup import parse, visible_text
 
+    try:
         return visible_text(parse(text), mark_quotes=True)
-    return text
+    except NoTextError:  # The subject and the other parts still count.
+        return ""
 
 
 def _decode(data: bytes, charset: str | None, encoding: str | None) -> str:

@@ -46,7 +46,8 @@ def _item(file: File, row: int, capture: Any, options: ReadOptions) -> Item:
     if url.endswith("/robots.txt"):
         raise NoTextError("Not a page, but rules for crawlers.")
     packing = (http.get_header("Content-Encoding") or "identity").lower() if http else "identity"
-    if packing not in ("identity", "none", "gzip", "deflate", "br"):
+    # warcio hands on any other encoding, Brotli included, as if it were the page.
+    if packing not in ("identity", "none", "gzip", "x-gzip", "deflate"):
         raise UnreadableError(f"Sent with the content encoding {packing[:20]!r}, which termweave cannot undo.")
     data = read_up_to(capture.content_stream(), limits.DOCUMENT, "a captured page")
     file.allowance.spend(max(0, len(data) - (capture.length or 0)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from termweave.loaders.readers import limits
+from termweave.loaders.readers.chats import NOTICE
 from termweave.loaders.readers.dates import Dates
 from termweave.loaders.readers.decoding import encoding_of, lines
 from termweave.loaders.readers.files import File, too_large
@@ -32,7 +33,7 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
         speaker = _SPEAKER.match(message)
         text = _NOT_WRITTEN.sub("", message[speaker.end() :].strip()).strip() if speaker else ""
         if not speaker or not text:
-            yield Skip(file.place.file, row, "A notice or an attachment, with no text of its own.", broken=False)
+            yield Skip(file.place.file, row, NOTICE, broken=False)
             continue
         try:
             date = dates.read(stamp)

@@ -5,6 +5,7 @@ import tarfile
 import zipfile
 import zlib
 from types import SimpleNamespace
+from xml.sax.saxutils import escape
 
 import xlsxwriter
 
@@ -60,6 +61,25 @@ def workbook(sheets):
             for (y, x), cell in rows.items():
                 sheet.write(y, x, cell)
     return buffer.getvalue()
+
+
+def ods(rows):
+    """An OpenDocument workbook of one sheet, whose cells are strings, integers or dates."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{escape(value)}</text:p></table:table-cell>'
+        kind, attribute = ("float", "value") if isinstance(value, int) else ("date", "date-value")
+        return f'<table:table-cell office:value-type="{kind}" office:{attribute}="{value}"/>'
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, cells))}</table:table-row>" for cells in rows)
+    names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    content = (
+        f'<office:document-content {names}><office:body><office:spreadsheet><table:table table:name="Posts">{body}'
+        "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 
 
 def pdf(*pages, title=""):

@@ -2,7 +2,9 @@ import bz2
 import gzip
 import io
 import lzma
+import multiprocessing
 import os
+import shutil
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -12,10 +14,12 @@ import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from readers.samples import pdf, read, save, tarred, zipped
+from readers.samples import pdf, read, response, save, tarred, zipped
 
-from termweave.loaders.readers import files
-from termweave.loaders.readers.records import clean
+from termweave.loaders.readers import files, walk
+from termweave.loaders.readers.batches import finish
+from termweave.loaders.readers.options import ReadOptions
+from termweave.loaders.readers.records import Deferred, clean
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -55,6 +59,23 @@ def test_word_keeps_tables_and_insertions_in_order(tmp_path):
     document.save(tmp_path / "a.docx")
     (doc,) = read(tmp_path / "a.docx").docs
     assert (doc.title, doc.text) == ("Plan", "Sow beans\n\nIn a cell\n\nWater them")
+
+
+def test_deferred_items_can_be_finished_in_a_daemon_without_their_files(tmp_path):
+    root = tmp_path / "in"
+    save(root / "a.html", "<p>page")
+    save(root / "b.eml", "From: ann@example.org\n\nmessage")
+    save(root / "c.zip", zipped({"c.pdf": pdf("report")}))
+    save(root / "d.warc", response("http://example.org/", b"<p>capture"))
+    document = docx.Document()
+    document.add_paragraph("letter")
+    document.save(root / "e.docx")
+    items = list(walk.read([root], ReadOptions(all_text=True)))
+    assert {type(item) for item in items} == {Deferred}
+    shutil.rmtree(root)
+    with multiprocessing.get_context("spawn").Pool(1) as daemon:
+        batch = daemon.apply_async(finish, [items]).get(60)
+    assert [text for _, text in batch.texts.values()] == ["page", "message", "report", "capture", "letter"]
 
 
 @pytest.mark.parametrize("suffix", ["pdf", "docx", "xlsx", "parquet", "zip", "tar", "json", "warc", "eml"])

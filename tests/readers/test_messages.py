@@ -127,3 +127,16 @@ def test_mailbox(tmp_path, end):
         (1, "Hello\n\nFrom here at 10:00\nFrom there"),
         (13, "> Hello\n\nHi"),
     ]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"Date: Mon, 1 Jan 2024 10:00:00 +{'9' * 20}\n\nHello",
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nHello\n--b\nContent-Type: text/html\n\n</html>\n--b--\n",
+    ],
+    ids=["impossible date", "empty HTML part"],
+)
+def test_a_flaw_beside_the_text_does_not_lose_a_message(tmp_path, rest):
+    (doc,) = read(tmp_path / "a.eml", f"From: ann@example.org\nSubject: Beans\n{rest}").docs
+    assert (doc.title, doc.text, doc.date) == ("Beans", "Hello", None)

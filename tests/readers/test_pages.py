@@ -139,3 +139,24 @@ def test_warc_accounts_for_every_capture(tmp_path, pack):
     ]
     assert result.docs[0].date == datetime(2024, 3, 15, 10)
     assert [(skip.row, skip.broken) for skip in result.skips] == [(3, False), (4, False), (7, True)]
+
+
+def test_a_capture_that_cannot_be_decompressed_is_listed_not_stored(tmp_path):
+    # An uncompressed block of Brotli, which holds "<p>Hi".
+    content = response("http://example.org/a", b"\x0b\x02\x80<p>Hi\x03", headers="Content-Encoding: br\r\n")
+    content += response("http://example.org/b", gzip.compress(b"<p>Kept"), headers="Content-Encoding: x-gzip\r\n")
+    result = read(tmp_path / "crawl.warc", content)
+    assert result.texts == ["Kept"]
+    assert [(skip.row, skip.broken, "'br'" in skip.reason) for skip in result.skips] == [(1, True, True)]
+
+
+def test_wet(tmp_path):
+    records = [
+        warc_record("warcinfo", "", b"software: a crawler", "application/warc-fields"),
+        warc_record("conversion", "http://www.example.org/a", "Le café\nest très bon".encode(), "text/plain"),
+    ]
+    result = read(tmp_path / "crawl.warc.wet.gz", b"".join(map(gzip.compress, records)))
+    assert [(doc.id, doc.source, doc.row, doc.date, doc.text) for doc in result.docs] == [
+        ("http://www.example.org/a", "example.org", 2, datetime(2024, 3, 15, 10), "Le café\nest très bon")
+    ]
+    assert not result.skips

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from readers.samples import read, save, workbook
+from readers.samples import ods, read, save, workbook
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers.records import clean
@@ -39,6 +39,7 @@ def parquet(frame):
 
 
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+SHEET = [["Export"], [], HEADER, *([int(row[0]), *row[1:5], date.fromisoformat(row[5])] for row in ROWS)]
 SAVED = {
     "plain.csv": table(),
     "bom.csv": table().encode("utf-8-sig"),
@@ -69,9 +70,8 @@ SAVED = {
     "by-id.json": json.dumps({row[0]: dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS}),
     "by-column.json": json.dumps({name: {"0": ROWS[0][n], "1": ROWS[1][n]} for n, name in enumerate(HEADER)}),
     "split.json": json.dumps({"columns": HEADER, "index": [0, 1], "data": ROWS}),
-    "book.xlsx": workbook(
-        {"Posts": [["Export"], [], HEADER, *([int(row[0]), *row[1:5], date.fromisoformat(row[5])] for row in ROWS)]}
-    ),
+    "book.xlsx": workbook({"Posts": SHEET}),
+    "book.ods": ods(SHEET),
     "frame.parquet": parquet(pl.DataFrame(RECORDS).with_columns(pl.col("date").str.to_date(), image=b"\x89PNG")),
 }
 
