@@ -78,16 +78,16 @@ def collect(
     form: Format = "table",
 ) -> None:
     """Collect the text of web pages, for ingest. Run it again to resume."""
+    from termweave.loaders.readers.lists import read_lines
     from termweave.service.collect import collect
 
     if workspace:
         note(f"collect leaves the workspace as it is. Add the pages to it with `termweave ingest {out}`.")
-    from termweave.loaders.readers.lists import read_lines
-
-    starts = [*(url or ()), *(read_lines(urls) if urls else ())]
+    # read_lines keeps #hashtags for lists of words. Here any line that starts so is a comment.
+    listed = [line for line in read_lines(urls) if not line.startswith("#")] if urls else []
     try:
         with progress_line() as progress:
-            result = collect(starts, out=out, search=search, options=options, progress=progress)
+            result = collect([*(url or ()), *listed], out=out, search=search, options=options, progress=progress)
     except KeyboardInterrupt:
         note("Interrupted. Run the same command to resume.")
         raise typer.Exit(130) from None

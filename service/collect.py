@@ -9,8 +9,6 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from aiohttp.abc import AbstractResolver
-
 from termweave.loaders.collector.client import Client
 from termweave.loaders.collector.crawl import Crawl
 from termweave.loaders.collector.journal import log_path, open_journal
@@ -58,19 +56,16 @@ def collect(
     search: SearchPage | None = None,
     options: CollectOptions | None = None,
     progress: Progress = silent,
-    resolver: AbstractResolver | None = None,
 ) -> CollectResult:
     """Collect pages into the JSON Lines file `out`, resuming the collection that it holds, if any.
 
-    `resolver` stands in for the system's name look-ups, and is unused with a proxy. Raises ProxyDownError if the
-    proxy fails; what was collected is kept.
+    Raises ProxyDownError if the proxy fails; what was collected is kept.
     """
+    # A thread of its own would not hear an interrupt, and would go on requesting pages and holding the lock on `out`.
     with suppress(RuntimeError):
         asyncio.get_running_loop()
         raise InputError("An event loop is running, as in a notebook. Use `await collect_async(...)`.")
-    return asyncio.run(
-        collect_async(urls, out=out, search=search, options=options, progress=progress, resolver=resolver)
-    )
+    return asyncio.run(collect_async(urls, out=out, search=search, options=options, progress=progress))
 
 
 async def collect_async(
@@ -80,7 +75,6 @@ async def collect_async(
     search: SearchPage | None = None,
     options: CollectOptions | None = None,
     progress: Progress = silent,
-    resolver: AbstractResolver | None = None,
 ) -> CollectResult:
     """As `collect`, for a caller that has an event loop."""
     options = options or CollectOptions()
@@ -93,7 +87,7 @@ async def collect_async(
     with open_journal(path) as journal:
         plan = Plan(journal, options, search, scope)
         plan.begin(starts, proxy, direct=options.proxy == "none")
-        async with aclosing(Client(options, scope, proxy, resolver)) as client:
+        async with aclosing(Client(options, scope, proxy)) as client:
             stopped = await Crawl(plan, client, journal, scope, options, search).run(progress)
         journal.log({"stopped": stopped, "pending": len(plan.pending)})
     if plan.pending:

@@ -11,7 +11,6 @@ from typing import Any
 
 import aiohttp
 import aiohttp_socks
-from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from termweave.loaders.collector import content, robots
@@ -44,9 +43,7 @@ class Response:
 class Client:
     """Sends GET requests with no cookie, login or referrer. Redirects are left to the caller, who checks each one."""
 
-    def __init__(
-        self, options: CollectOptions, scope: Scope, proxy: Proxy | None, resolver: AbstractResolver | None
-    ) -> None:
+    def __init__(self, options: CollectOptions, scope: Scope, proxy: Proxy | None) -> None:
         self._options = options
         self._proxy = proxy
         # Connections are not kept, because idle ones to thousands of hosts would use up the file descriptors.
@@ -63,8 +60,7 @@ class Client:
                 **shared,
             )
         else:
-            guarded = GuardedResolver(resolver or aiohttp.ThreadedResolver(), scope)
-            connector = aiohttp.TCPConnector(resolver=guarded, **shared)
+            connector = aiohttp.TCPConnector(resolver=GuardedResolver(aiohttp.ThreadedResolver(), scope), **shared)
         self._session = aiohttp.ClientSession(
             connector=connector,
             headers={

@@ -152,6 +152,7 @@ class Plan:
 
 def _check_settings(before: dict[str, Any], settings: dict[str, Any]) -> None:
     for name, value in settings.items():
-        if before.get(name) != value:
-            was = f"with --{name} {before[name]}" if before.get(name) is not None else f"without --{name}"
+        if (earlier := before.get(name)) != value:
+            flag = f"--{name}" if earlier is True else f"--{name} {earlier}"
+            was = f"without --{name}" if earlier is None or earlier is False else f"with {flag}"
             raise InputError(f"This collection was begun {was}. Resume it in the same way, or name a new --out.")

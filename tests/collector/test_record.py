@@ -13,6 +13,7 @@ import pytest
 from collector.sites import QUICK, documents, in_turn, log, outcomes, page, redirect, reply, run, stall, texts
 from termweave.loaders.collector.journal import log_path, open_journal
 from termweave.loaders.errors import InputError
+from termweave.loaders.readers.options import ReadOptions
 from termweave.service.collect import SearchPage, collect, collect_async
 
 
@@ -108,6 +109,8 @@ def test_a_collection_has_one_writer_and_one_set_of_settings(serve, out):
         run(out, site.url)
     with pytest.raises(InputError, match="begun with --depth 0"):
         run(out, site.url, depth=1)
+    with pytest.raises(InputError, match=r"begun without --all-text\."):
+        run(out, site.url, read=ReadOptions(all_text=True))
     out.unlink()
     with pytest.raises(InputError, match="Put that back"):
         run(out, site.url)

@@ -84,7 +84,7 @@ def test_a_selector_that_matches_nothing_is_reported(serve, out, caplog):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_of_urls(serve, out, tmp_path, encoding):
     site = serve({"/a": page("A"), "/b": page("B")})
-    lines = f"# Reviewed pages\r\n{site.url}/a \r\n\r\n{site.url}/b\r\n{site.url}/a#again\r\n"
+    lines = f"# Reviewed pages\r\n#{site.url}/c\r\n{site.url}/a \r\n\r\n{site.url}/b\r\n{site.url}/a#again\r\n"
     (tmp_path / "urls.txt").write_bytes(lines.encode(encoding))
     termweave("collect", "--urls", tmp_path / "urls.txt", "--out", out, "--delay=0")
     assert outcomes(out, site) == {"/a": "saved", "/b": "saved"}
