@@ -34,8 +34,8 @@ def gather(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: 
     brief, snapshot, build = topic.brief, topic.snapshot, topic.build
     expanded = bool(brief.seeds) or name is not None
     rows = expand(topic).to_dicts() if expanded else []
-    found = list(dict.fromkeys(path[-1] for row in rows for path in row["paths"]))
     paths = [path for row in rows for path in row["paths"]]
+    found = list(dict.fromkeys(path[-1] for path in paths))
     drawn = list(dict.fromkeys([*brief.seeds, *found, *(term for path in paths for term in path)]))
     count = min(_DRAWN, 20 + 2 * len(drawn)) if drawn else _DRAWN
     drawing = arrange(workspace.network(drawn[:_DRAWN], top=count), *PAGE, paths)
