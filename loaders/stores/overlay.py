@@ -16,7 +16,7 @@ EXPANSIONS = pl.Schema(
 )
 FOUND = pl.Schema({"rank": pl.Int64, "score": pl.Float64, "query": pl.String, "depth": pl.Int64, "parent": pl.String})
 """The properties of a FOUND edge."""
-_FOUND_ROWS = pl.Schema([("name", pl.String()), ("term", pl.String()), *FOUND.items()])
+FOUND_ROWS = pl.Schema([("name", pl.String()), ("term", pl.String()), *FOUND.items()])
 PREDICTIONS = pl.Schema({"hash": pl.String, "predicted": pl.String, "confidence": pl.Float64})
 STRUCTURE = pl.Schema(
     {"text": pl.String, "community_name": pl.String, "pagerank": pl.Float64, "betweenness": pl.Float64}
@@ -36,7 +36,7 @@ class Overlay:
     versions: dict[str, str] = field(default_factory=dict)
     """Names the content of each of `PARTS`: equal names mean equal tables."""
     expansions: pl.DataFrame = field(default_factory=EXPANSIONS.to_frame)
-    found: pl.DataFrame = field(default_factory=_FOUND_ROWS.to_frame)
+    found: pl.DataFrame = field(default_factory=FOUND_ROWS.to_frame)
     """Each term at most once for an expansion."""
     predictions: pl.DataFrame = field(default_factory=PREDICTIONS.to_frame)
     structure: pl.DataFrame = field(default_factory=STRUCTURE.to_frame)

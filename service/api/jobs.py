@@ -58,13 +58,12 @@ class Jobs(Expansions):
     def compare(self, name: str, earlier: str | None = None) -> pl.DataFrame:
         """List the terms that are new in a run, gone from it or kept, against `earlier` or else the run before it."""
         folder = self._state.folder
-        run = saved.find_run(folder, name)
+        *before, run = saved.runs_up_to(folder, name)
         if earlier is not None:
             return jobs.compare(saved.find_run(folder, earlier), run)
-        runs = saved.load(folder, name.partition("@")[0]).runs
-        if run == runs[0]:
+        if not before:
             raise InputError(f"{name} has no earlier run. Name another expansion to compare it with.")
-        return jobs.compare(runs[runs.index(run) - 1], run)
+        return jobs.compare(before[-1], run)
 
     def delete_expansion(self, name: str) -> None:
         """Delete a named expansion, with its runs and judgements."""

@@ -3,6 +3,7 @@
 import getpass
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from typing import get_args
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from termweave.service.expansion.focus import unknown_word
 from termweave.service.expansion.saved import Saved, now
 from termweave.service.expansion.topic import Topic
 from termweave.service.search.results import with_snippets
+from termweave.service.settings import require_choice
 from termweave.service.text.spellings import fold
 
 _COLUMNS = pl.Schema(
@@ -32,6 +34,7 @@ def record(
     added, time = [], now()
     number = max((item.number for item in saved.judgements), default=0)
     for kind, subject, accepted in verdicts:
+        require_choice("kind", kind, get_args(Kind))
         name, digest = (_term(build, subject), None) if kind == "term" else _document(corpus, subject)
         number += 1
         added.append(

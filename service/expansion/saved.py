@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from termweave.loaders.errors import InputError, WorkspaceError
+from termweave.loaders.stores import overlay
 from termweave.service.corpus.writing import reporting_disk_errors
 from termweave.service.expansion.brief import Brief, Judgement
 from termweave.service.expansion.options import ModelOptions
@@ -19,19 +20,6 @@ from termweave.service.folder import Folder, replacing
 
 EXPANSIONS = "expansions"
 _NAME = re.compile(r"\w[\w.-]{0,79}")
-_TEXT, _TEXTS = pl.String(), pl.List(pl.String)
-_EXPANSIONS = pl.Schema({"name": _TEXT, "seeds": _TEXTS, "model": _TEXT, "queries": _TEXTS, "created": _TEXT})
-_FOUND = pl.Schema(
-    {
-        "name": _TEXT,
-        "term": _TEXT,
-        "rank": pl.Int64(),
-        "score": pl.Float64(),
-        "query": _TEXT,
-        "depth": pl.Int64(),
-        "parent": _TEXT,
-    }
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,16 +79,21 @@ def load(folder: Folder, name: str, *, create: bool = False) -> Saved:
         runs = [Run(**run | {"brief": _brief(run["brief"])}) for run in fields["runs"]]
         return Saved(name, runs, [Judgement(**item) for item in fields["judgements"]])
     except (ValueError, KeyError, TypeError) as error:
-        raise WorkspaceError(f"{path} is damaged. Restore it from a backup, or delete it.") from error
+        raise WorkspaceError(f"{path} is damaged. Restore it from a backup, or delete that file.") from error
 
 
 def find_run(folder: Folder, reference: str) -> Run:
     """Return the last run of `name`, or the one that `name@number` means."""
+    return runs_up_to(folder, reference)[-1]
+
+
+def runs_up_to(folder: Folder, reference: str) -> list[Run]:
+    """Return the runs of an expansion, ending with the one that `reference` means."""
     name, at, number = reference.partition("@")
     runs = load(folder, name).runs
     if at and not (number.isdecimal() and 1 <= int(number) <= len(runs)):
         raise InputError(f"{name} has runs 1 to {len(runs)}, so there is no {reference}.")
-    return runs[int(number) - 1] if at else runs[-1]
+    return runs[: int(number)] if at else runs
 
 
 @contextmanager
@@ -132,8 +125,9 @@ def graph_rows(folder: Folder) -> tuple[pl.DataFrame, pl.DataFrame]:
             for path in row["paths"]:
                 parent = path[-2] if path[1:] else None
                 found.append((name, path[-1], row["rank"], row["score"], row["query"], len(path) - 1, parent))
-    terms = pl.DataFrame(found, _FOUND, orient="row").unique(["name", "term"], keep="first", maintain_order=True)
-    return pl.DataFrame(expansions, _EXPANSIONS, orient="row"), terms
+    terms = pl.DataFrame(found, overlay.FOUND_ROWS, orient="row")
+    terms = terms.unique(["name", "term"], keep="first", maintain_order=True)
+    return pl.DataFrame(expansions, overlay.EXPANSIONS, orient="row"), terms
 
 
 def _brief(fields: dict[str, Any]) -> Brief:

@@ -54,6 +54,8 @@ def test_a_later_verdict_overrules_and_a_bad_one_records_nothing(topics):
     for bad in (("document", "nowhere", True), ("term", "zzzzqq", True)):
         with pytest.raises(InputError, match="No document"):
             topics.judge("space", [("term", "orbit", True), bad])
+    with pytest.raises(InputError, match="kind"):
+        topics.judge("space", [("doc", "space-2", True)])
     assert len(topics.judgements("space", history=True)) == 2
 
 
@@ -93,6 +95,15 @@ def test_compare_shows_what_is_new(topics):
     assert by_change == {"new": new - old, "gone": old - new, "kept": old & new}
     assert changes["change"][0] == "new"
     assert set(topics.compare("a@1", "a@2").filter(change="gone")["term"]) == new - old
+
+
+def test_compare_tells_apart_equal_runs_of_the_same_second(topics, monkeypatch):
+    monkeypatch.setattr("termweave.service.expansion.jobs.now", lambda: "2024-01-01T00:00:00+00:00")
+    for seed in ("rocket", "violin", "rocket"):
+        topics.expand([seed], name="a")
+    assert topics.compare("a").equals(topics.compare("a@3", "a@2"))
+    with pytest.raises(InputError, match="no earlier run"):
+        topics.compare("a@1")
 
 
 def test_a_saved_expansion_is_in_the_graph_until_it_is_deleted(topics):
