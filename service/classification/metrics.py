@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Mask
-from termweave.service.classification.labels import classes_of, indicators
+from termweave.service.arrays import Floats, Mask, flatten, index_in
+from termweave.service.classification.labels import classes_of
 
 TOP = 10
 ABSTAINED = "(abstained)"
@@ -108,10 +108,12 @@ class Evaluation:
 
 
 def by_class(truth: pl.Series, predicted: pl.Series) -> pl.DataFrame:
-    """Compare two columns of lists of labels. A ratio with nothing under it is 0."""
-    classes = classes_of(pl.concat([truth, predicted]))
-    true, found = indicators(truth, classes), indicators(predicted, classes)
-    correct, support, guessed = (true & found).sum(axis=0), true.sum(axis=0), found.sum(axis=0)
+    """Compare two columns of lists of distinct labels. A ratio with nothing under it is 0."""
+    classes = pl.Series(classes_of(pl.concat([truth, predicted])), dtype=pl.String)
+    correct, support, guessed = (
+        np.bincount(index_in(flatten(labels)[0], classes), minlength=len(classes))
+        for labels in (truth.list.set_intersection(predicted), truth, predicted)
+    )
     ratios = {
         "precision": correct / np.maximum(guessed, 1),
         "recall": correct / np.maximum(support, 1),

@@ -33,7 +33,7 @@ _ROWS = 512
 def fit_propagation(task: Task) -> ShallowHead:
     """Spread the labels, fit a model to them, and calibrate it by doing both again without some of the examples."""
     count, classes = task.targets.shape
-    texts = task.texts + task.unlabelled.take(np.arange(min(len(task.unlabelled), MOST_DOCUMENTS)))
+    texts = task.texts + task.unlabelled.head(MOST_DOCUMENTS)
     task.progress("Counting features", 0, None)
     features, matrix = Features.fit(texts, READABLE, classes)
     centre, vectors = centred(task.encoder.encode(texts, task.progress)) if task.encoder else (None, None)

@@ -1,8 +1,6 @@
 """Classification over HTTP. Models are kept by name inside the workspace; a caller never gives a path."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +9,7 @@ import fastapi
 import polars as pl
 from pydantic import BaseModel, ConfigDict, Field
 
-from termweave.loaders.errors import InputError, TermweaveError
+from termweave.loaders.errors import InputError
 from termweave.service import classification
 from termweave.service.classification import archive
 from termweave.service.classification.options import NO_ENCODER, Method, TrainOptions
@@ -83,13 +81,12 @@ def router(workspace: "Workspace") -> fastapi.APIRouter:
     def classifiers() -> list[dict[str, Any]]:
         """List the trained classifiers."""
         paths = sorted(folder.glob(f"*{_SUFFIX}"))
-        with _errors():
-            return [{"name": path.stem, **archive.read(path, values_only=True)["about"]} for path in paths]
+        return [{"name": path.stem, **archive.read(path, values_only=True)["about"]} for path in paths]
 
     @routes.post("/{name}/train")
     def train(name: Name, body: TrainRequest) -> dict[str, Any]:
         """Train a classifier, replacing any of that name. One is trained at a time."""
-        with _errors(), training:
+        with training:
             manifest = Folder(workspace.path).manifest()
             if sum(given is not None for given in (body.documents, body.seeds, body.judgements)) > 1:
                 raise InputError("Give only one of documents, seeds and judgements.")
@@ -110,27 +107,17 @@ def router(workspace: "Workspace") -> fastapi.APIRouter:
     @routes.post("/{name}/predict")
     def predict(name: Name, body: PredictRequest) -> list[dict[str, Any]]:
         """Label documents."""
-        with _errors():
-            if not body.write:
-                return model(name).predict(documents(body), top=body.top, min_score=body.min_score).to_dicts()
-            if body.documents is not None:
-                raise InputError("Only the workspace's own documents are in the graph. Leave out documents, or write.")
-            return classification.annotate(workspace, model(name), top=body.top, min_score=body.min_score).to_dicts()
+        if not body.write:
+            return model(name).predict(documents(body), top=body.top, min_score=body.min_score).to_dicts()
+        if body.documents is not None:
+            raise InputError("Only the workspace's own documents are in the graph. Leave out documents, or write.")
+        return classification.annotate(workspace, model(name), top=body.top, min_score=body.min_score).to_dicts()
 
     @routes.post("/{name}/evaluate")
     def evaluate(name: Name, body: EvaluateRequest) -> dict[str, Any]:
         """Test a classifier on labelled documents."""
-        with _errors():
-            result = classification.evaluate(model(name), documents(body), min_score=body.min_score)
+        result = classification.evaluate(model(name), documents(body), min_score=body.min_score)
         tables = {part: getattr(result, part).to_dicts() for part in ("classes", "subclasses", "confusions", "top_n")}
         return {"summary": result.summary, **tables, "losses": result.losses}
 
     return routes
-
-
-@contextmanager
-def _errors() -> Iterator[None]:
-    try:
-        yield
-    except TermweaveError as error:
-        raise fastapi.HTTPException(400 if isinstance(error, InputError) else 409, str(error)) from error

@@ -58,6 +58,10 @@ class Texts:
         """Keep some documents."""
         return Texts(self.frame[rows])
 
+    def head(self, most: int) -> "Texts":
+        """Keep the first documents."""
+        return Texts(self.frame.head(most))
+
     @cached_property
     def full(self) -> pl.Series:
         """Each title and text, joined."""

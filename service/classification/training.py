@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,7 @@ _LEAST_UNLABELLED = 100
 _MOST_WORD2VEC_EXAMPLES = 50_000
 _MOST_UNLABELLED_BYTES = 200_000_000
 _READABLE_SHARE = 0.5
+_READ_ALL_TEXT = ("cosine", "svm", "ulmfit")
 
 log = logging.getLogger("termweave")
 
@@ -65,6 +66,8 @@ def train(
     started = time.perf_counter(), time.process_time()
 
     texts, pool = Texts(examples), _pool(spare, examples)
+    if options.grow and not len(pool):
+        raise InputError("--grow needs unlabelled text to grow from. Give it with --unlabelled FILE.")
     if not len(texts.words.ids):
         raise InputError("The examples hold no words to learn from. Check --text-column.")
     task = Task(texts, targets[0], groups_of(texts), pool, options, None, progress)
@@ -81,13 +84,13 @@ def train(
     if options.method in NEURAL and options.checkpoint:
         for suffix in ("", ".subclasses"):
             options.checkpoint.with_name(options.checkpoint.name + suffix).unlink(missing_ok=True)
-    used = approach in ("propagation", "cosine", "svm", "ulmfit") or options.grow
+    sampled = min(len(pool), MOST_DOCUMENTS) if approach == "propagation" or options.grow else 0
     about = {
         "method": options.method,
         "approach": approach,
         "classes": len(schemes[0]),
         "examples": len(texts),
-        "unlabelled": min(len(pool), MOST_DOCUMENTS if approach == "propagation" else len(pool)) if used else 0,
+        "unlabelled": len(pool) if approach in _READ_ALL_TEXT else sampled,
         "left_out": list(options.leave_out),
         "several": task.several,
         "training_seconds": round(time.perf_counter() - started[0], 2),
@@ -98,7 +101,7 @@ def train(
 
 def wants_unlabelled(options: TrainOptions, targets: Mask) -> bool:
     """Tell whether a method would read unlabelled text, given these examples."""
-    if options.grow or options.method in ("cosine", "svm", "ulmfit"):
+    if options.grow or options.method in _READ_ALL_TEXT:
         return True
     few = np.median(targets.sum(axis=0)) <= FEW_A_CLASS and len(targets) <= MOST_FEW
     return options.method == "auto" and bool(few) and targets.sum() == len(targets)
@@ -148,22 +151,20 @@ def _grown(task: Task, fit: Callable[[Task], Head]) -> Head:
     A round may double a class. Only a document more likely in the class than not is added.
     """
     head, first = fit(task), task
-    if task.options.grow and not len(task.unlabelled):
-        raise InputError("--grow needs unlabelled text to grow from. Give it with --unlabelled FILE.")
-    pool = cache(lambda: first.unlabelled.take(np.arange(min(len(first.unlabelled), MOST_DOCUMENTS))))
+    pool = first.unlabelled.head(MOST_DOCUMENTS)
     for done in range(task.options.grow):
         task.progress("Growing the examples", done, task.options.grow)
-        reading = head.read(pool())
+        reading = head.read(pool)
         chances = probabilities(reading.logits, several=first.several) * reading.known[:, None]
         ranks = np.argsort(np.argsort(-chances, axis=0, kind="stable"), axis=0)
         guesses = (chances > 0.5) & (ranks < first.targets.sum(axis=0) * (2.0 ** min(done + 1, 20) - 1))
         rows = np.flatnonzero(guesses.any(axis=1))
         task = replace(
             first,
-            texts=first.texts + pool().take(rows),
+            texts=first.texts + pool.take(rows),
             targets=np.vstack([first.targets, chances[rows] > 0.5]),
             groups=np.concatenate([first.groups, np.full(len(rows), -1)]),
-            unlabelled=pool().take(np.flatnonzero(~guesses.any(axis=1))),
+            unlabelled=pool.take(np.flatnonzero(~guesses.any(axis=1))),
         )
         head = fit(task)
     return head

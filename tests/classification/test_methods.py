@@ -52,6 +52,12 @@ def test_growing_the_examples_reaches_new_words():
         train(examples, TrainOptions(method="linear", grow=1))
 
 
+def test_growing_reports_the_unlabelled_text_that_it_read(monkeypatch):
+    monkeypatch.setattr("termweave.service.classification.training.MOST_DOCUMENTS", 10)
+    grown = train(topics.documents(4), TrainOptions(method="linear", grow=1), unlabelled=topics.unlabelled(9, seed=1))
+    assert grown.about["unlabelled"] == 10
+
+
 def test_the_model_does_not_depend_on_row_order_or_repeats(linear):
     rows = topics.documents(20) * 2
     random.Random(1).shuffle(rows)

@@ -1,16 +1,13 @@
-import fastapi
 import pytest
 from fastapi.testclient import TestClient
 
 from classification import topics
-from termweave.service.classification.routes import router
+from termweave.service.web.app import create_app
 
 
 @pytest.fixture(scope="module")
 def client(workspace):
-    app = fastapi.FastAPI()
-    app.include_router(router(workspace))
-    return TestClient(app)
+    return TestClient(create_app(workspace, "token"), "http://127.0.0.1/api", headers={"authorization": "Bearer token"})
 
 
 def post(client, path, status=200, **body):
