@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from operator import methodcaller
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -22,14 +22,14 @@ _PIPE_WIDTH = 10_000
 def emit(rows: "pl.DataFrame | Sequence[Mapping[str, Any]]", form: str, *, brief: Sequence[str] = ()) -> None:
     """Print rows. A table shows only the `brief` columns, if any are named."""
     columns = list(rows[0] if rows else ()) if isinstance(rows, Sequence) else rows.columns
-    records = rows if isinstance(rows, Sequence) else rows.to_dicts()
+    records = rows if isinstance(rows, Sequence) else rows.iter_rows(named=True)
     if form == "json":
-        lines = ",\n".join(json.dumps(row, ensure_ascii=False, default=datetime.isoformat) for row in records)
+        lines = ",\n".join(json.dumps(row, ensure_ascii=False, default=methodcaller("isoformat")) for row in records)
         write(UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", f"[{lines}]\n"))
     elif form == "csv":
         write(to_csv(columns, records) if columns else "")
-    elif records:
-        _table([column for column in brief or columns if column in columns], records)
+    elif len(rows):
+        _table([column for column in brief or columns if column in columns], list(records))
     else:
         note("No rows.")
 

@@ -113,6 +113,7 @@ def _near(build: Build, term: int) -> tuple[Ints, Matrix]:
     elif settings.scope == "sentence":
         starts = np.searchsorted(sequence.sentences, sequence.sentences[at], "left")
         ends = np.searchsorted(sequence.sentences, sequence.sentences[at], "right")
-    groups, starts, ends = np.unique([build.originals[documents], starts, ends], axis=1)
+    reaches = pl.DataFrame({"group": build.originals[documents], "start": starts, "end": ends}).unique()
+    groups, starts, ends = (column.to_numpy() for column in reaches)
     rows, others = np.repeat(groups, ends - starts), sequence.ids[spans(starts, ends - starts)]
     return groups, tally(rows[others != term], others[others != term], (len(build.originals), len(build.terms)))
