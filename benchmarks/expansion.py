@@ -18,6 +18,7 @@ import polars as pl
 from measure import table
 
 from termweave.service import Workspace
+from termweave.service.build.document_graph import count_entries
 from termweave.service.build.stored import Build
 from termweave.service.expansion import evaluation, saved
 from termweave.service.expansion.brief import Brief
@@ -25,6 +26,7 @@ from termweave.service.expansion.expand import proposals
 from termweave.service.expansion.relevance import Recipe
 from termweave.service.expansion.topic import Topic
 from termweave.service.graph import documents
+from termweave.service.graph.communities import associations
 from termweave.service.snapshot import Snapshot
 
 JUDGEMENTS = 50
@@ -80,14 +82,16 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
     def mean_f1(variant: Snapshot, recipe: Recipe | None = None) -> str:
         return f"{np.mean([f1(Topic(variant, Brief(seeds=(seed,)), recipe), truth) for seed, truth in cases]):.3f}"
 
-    weights = snapshot.build.files.matrix("weights")
+    build = snapshot.build
+    weights = documents.weigh(count_entries(build), build.shares * build.usable)
     views = {
         "the term graph": documents.by_words(weights),
-        "LSA": documents.by_term_graph(weights, snapshot.build.files.table("edges")),
+        "LSA": documents.by_term_graph(associations(build.files.table("edges"), len(build.terms))),
     }
     tables["Without"] = {"nothing": mean_f1(snapshot)}
     for missing, view in views.items():
-        graph = documents.join(snapshot.build.document_graph.holders, [view])
+        positions = documents.place(weights, [view])
+        graph = replace(build.document_graph, positions=positions, steps=documents.join(positions))
         tables["Without"][missing] = mean_f1(changed(snapshot, document_graph=graph))
     tables["Without"] |= {missing: mean_f1(snapshot, recipe) for missing, recipe in RECIPES.items()}
     # With one vector for every word, no word is nearer to the seed than another.

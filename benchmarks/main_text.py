@@ -24,6 +24,7 @@ from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.pages import extract_page
 from termweave.service.corpus.ingest import ingest
 from termweave.service.folder import Folder
+from termweave.service.parallel import Workers
 
 T = TypeVar("T")
 COPIES = 8
@@ -66,7 +67,9 @@ def ingest_rate(pages: list[bytes], workers: int | None) -> float:
         for number, page in enumerate(pages * COPIES):
             (saved / f"{number}.html").write_bytes(page)
         _, seconds = timed(
-            lambda: ingest(Folder(Path(tempfile.mkdtemp(dir=scratch))), [saved], ReadOptions(), workers=workers),
+            lambda: ingest(
+                Folder(Path(tempfile.mkdtemp(dir=scratch))), [saved], ReadOptions(), workers=Workers(workers)
+            ),
             time.perf_counter,
         )
     return COPIES * len(pages) / seconds

@@ -41,9 +41,9 @@ def zipf_graph(terms: int, pairs: int, seed: int = 0) -> GraphTables:
         build=f"zipf-{terms}-{pairs}-{seed}",
         terms=pl.DataFrame({"text": [f"term{row:07}" for row in range(terms)], **nodes}),
         documents=pl.DataFrame(schema=DOCUMENT.properties),
-        co_occurs=edges.with_columns(npmi=random.uniform(-1, 1, pairs)),
-        similar_to=edges.clear().rename({"weight": "similarity"}),
-        mentions=edges.clear().rename({"weight": "count"}),
+        co_occurs=edges.with_columns(npmi=random.uniform(-1, 1, pairs)).lazy(),
+        similar_to=edges.clear().rename({"weight": "similarity"}).lazy(),
+        mentions=edges.clear().rename({"weight": "count"}).lazy(),
     )
 
 
@@ -54,7 +54,7 @@ def load_by_recipe(driver: neo4j.Driver, tables: GraphTables, label: str) -> Non
             merge = f"UNWIND $rows AS row MERGE (t:{label} {{text: row.text}}) SET t += row"
             session.run(merge, rows=part.to_dicts()).consume()
         text = tables.terms["text"]
-        for part in tables.co_occurs.iter_slices(RECIPE_BATCH):
+        for part in tables.co_occurs.collect().iter_slices(RECIPE_BATCH):
             rows = part.with_columns(source=text.gather(part["source"]), target=text.gather(part["target"]))
             merge = f"""UNWIND $rows AS row
                 MATCH (a:{label} {{text: row.source}}) MATCH (b:{label} {{text: row.target}})
@@ -86,7 +86,7 @@ def main() -> None:
             load(driver, tables, "Timed")
             seconds[name] = time.perf_counter() - start
             loaded = driver.execute_query("MATCH ()-[r:CO_OCCURS]->() RETURN count(r)").records[0][0]
-            if loaded != len(warm_up.co_occurs) + options.pairs:
+            if loaded != warm_up.size("co_occurs") + options.pairs:
                 raise SystemExit(f"{name} left {loaded} edges, which is not the number it was given.")
     figures = {f"{name}_seconds": round(value, 1) for name, value in seconds.items()}
     print(json.dumps({**vars(options), **figures, "ratio": round(seconds["recipe"] / seconds["termweave"], 2)}))

@@ -154,7 +154,9 @@ def predict(
             rows = classification.annotate(workspace, classifier, top=top, min_score=min_score, progress=progress)
         else:
             source = files or workspace
-            rows = classifier.predict(source, top=top, min_score=min_score, reading=reading, progress=progress)
+            rows = classifier.predict(
+                source, top=top, min_score=min_score, reading=reading, progress=progress, **workspace.compute
+            )
     emit(rows if form == "json" else _flat(rows), form, brief=[name for name in rows.columns if name != "hash"])
 
 

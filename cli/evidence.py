@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from termweave.cli.expand import ModelName
+from termweave.cli.graph import export_graph
 from termweave.cli.options import WORKSPACE, Exclude, Name, Seeds, Top
 from termweave.cli.output import Format, emit, write
 from termweave.cli.search import FILTERS
@@ -68,13 +69,24 @@ def export(
     name: Name = None,
     model: ModelName = None,
     exclude: Exclude = None,
-    target: Annotated[Target, typer.Option("--format", help="What to write.")] = "lucene",
+    target: Annotated[Literal[Target, "neo4j"], typer.Option("--format", help="What to write.")] = "lucene",
     variants: Annotated[
         bool, typer.Option("--variants", help="Add the spelling variants that `explain` shows.")
     ] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new folder that --format neo4j fills.")] = None,
     workspace: "Workspace" = WORKSPACE,
 ) -> None:
-    """Write an expansion for Lucene, Elasticsearch, YARA or a spreadsheet."""
+    """Write an expansion for Lucene, Elasticsearch, YARA or a spreadsheet.
+
+    With --format neo4j, write the whole graph for neo4j-admin's importer, as export-graph does.
+    """
+    if target == "neo4j":
+        if out is None or seeds or name or model or exclude or variants:
+            raise InputError("--format neo4j writes the whole graph. Give it --out DIR, and no other option.")
+        export_graph(out, target, workspace=workspace)
+        return
+    if out is not None:
+        raise InputError(f"--format {target} prints its result. Leave out --out, and write `> {out}` to keep it.")
     write(workspace.export(target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), variants=variants))
 
 

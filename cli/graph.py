@@ -36,7 +36,7 @@ def trend(
     rows = workspace.trend(term, period)
     if rows.is_empty():
         raise InputError("No document has a date, so there is no trend. Ingest a date column.")
-    emit(rows.cast({"period": str}), form)
+    emit(rows, form)
 
 
 def rising(
@@ -48,7 +48,7 @@ def rising(
     form: Format = "table",
 ) -> None:
     """List the terms that are new or rising in a period, against the time before it."""
-    emit(workspace.rising(since=since, until=until, new=new, top=top).cast({"since": str}), form)
+    emit(workspace.rising(since=since, until=until, new=new, top=top), form)
 
 
 def shift(
@@ -60,7 +60,7 @@ def shift(
     form: Format = "table",
 ) -> None:
     """List the neighbours that TERM gained and lost in a period, against the time before it."""
-    emit(workspace.shift(term, since=since, until=until, top=top).cast({"since": str}), form)
+    emit(workspace.shift(term, since=since, until=until, top=top), form)
 
 
 def export_graph(

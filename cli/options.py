@@ -21,6 +21,10 @@ Neo4j = Annotated[
     typer.Option(envvar="TERMWEAVE_NEO4J_URI", metavar="URI", help="Keep the graph in this Neo4j; set NEO4J_PASSWORD."),
 ]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Processes for long steps. Default: one a core.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(envvar="TERMWEAVE_SCHEDULER", metavar="ADDRESS", help="Run long steps on this Dask cluster instead."),
+]
 Top = Annotated[int, typer.Option(metavar="N", help="How many rows; 0 is all.")]
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="TERM", help="Leave out documents that hold this. Repeatable.")
@@ -32,12 +36,18 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 @contextmanager
 def open_workspace(
-    path: WorkspacePath = Path("termweave-workspace"), neo4j: Neo4j = None, workers: Workers = None
+    path: WorkspacePath = Path("termweave-workspace"),
+    neo4j: Neo4j = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> Iterator["Workspace"]:
     """Open the workspace that the options name."""
     from termweave.service import Workspace
 
-    with progress_line() as progress, Workspace(path, neo4j=neo4j, workers=workers, progress=progress) as workspace:
+    with (
+        progress_line() as progress,
+        Workspace(path, neo4j=neo4j, workers=workers, scheduler=scheduler, progress=progress) as workspace,
+    ):
         yield workspace
 
 

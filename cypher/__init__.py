@@ -1,7 +1,7 @@
 """Every Cypher statement.
 
-`queries/` holds the analysts' named queries, `shared/` the statements that both stores run, and `neo4j/` and
-`embedded/` those of one store.
+`queries/` holds the analysts' named queries, which both stores run, and `neo4j/` and `embedded/` the statements that
+termweave itself sends to one store.
 """
 
 from termweave.cypher.files import Dialect, statement

@@ -13,7 +13,7 @@ _PLACEHOLDER = re.compile(r"<<(\w+)>>")
 
 
 def statement(name: str, dialect: Dialect, /, **parts: str) -> str:
-    """The statement `name`, from the dialect's folder or else from `shared/`.
+    """The statement `name`, from the dialect's folder.
 
     `parts` fill the file's `<<placeholders>>`, where Cypher takes no parameter. They must never hold users' text.
     """
@@ -32,6 +32,4 @@ def in_dialect(source: str, dialect: Dialect) -> str:
 
 @cache
 def _template(name: str, dialect: Dialect) -> str:
-    own = FOLDER / dialect / f"{name}.cypher"
-    path = own if own.exists() else FOLDER / "shared" / own.name
-    return in_dialect(path.read_text(encoding="utf-8"), dialect)
+    return in_dialect((FOLDER / dialect / f"{name}.cypher").read_text(encoding="utf-8"), dialect)

@@ -7,7 +7,7 @@ import typer
 
 from termweave.cli import app
 
-_SHARED = ("--workspace", "--neo4j", "--workers")
+_SHARED = ("--workspace", "--neo4j", "--workers", "--scheduler")
 
 
 def reference() -> str:

@@ -1,6 +1,6 @@
 """Array types, and the few operations on ragged and categorical columns that replace loops over tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -13,6 +13,9 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = csr_array[Any, Any]
+
+BLOCK = 500_000
+"""Long passes take about this many elements at a time, which bounds their memory. No result depends on it."""
 
 
 def offsets_of(lengths: Ints | Mask) -> Ints:
@@ -52,8 +55,9 @@ def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
     return spans(starts, lengths), offsets_of(lengths)
 
 
-def blocks(offsets: Ints, size: int = 2_000_000) -> Iterator[tuple[int, int]]:
-    """Yield ranges of whole runs that hold about `size` elements each, to bound the memory of a pass."""
+def blocks(offsets: Ints, size: int | None = None) -> Iterator[tuple[int, int]]:
+    """Yield ranges of whole runs that hold about `size` elements each: by default, a `BLOCK`."""
+    size = size or BLOCK
     cuts = np.unique([0, *np.searchsorted(offsets, np.arange(size, offsets[-1], size)), len(offsets) - 1]).tolist()
     yield from pairwise(cuts)
 
@@ -70,6 +74,14 @@ def index_in(values: pl.Series, distinct: pl.Series) -> Ints:
     return codes.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
 
 
+def search_in(values: pl.Series, ordered: pl.Series) -> Ints:
+    """As `index_in`, for a few strings among many that are sorted."""
+    if ordered.is_empty():
+        return np.full(len(values), -1)
+    at = ordered.search_sorted(values).clip(upper_bound=len(ordered) - 1)
+    return np.where((ordered.gather(at) == values).to_numpy(), at.cast(pl.Int64).to_numpy(), -1)
+
+
 def flatten(lists: pl.Series) -> tuple[pl.Series, Ints]:
     """Return the elements of a list column, and its offsets."""
     return lists.explode(empty_as_null=False, keep_nulls=False), offsets_of(lists.list.len().fill_null(0).to_numpy())
@@ -77,12 +89,71 @@ def flatten(lists: pl.Series) -> tuple[pl.Series, Ints]:
 
 def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
     """Count each (row, column) pair."""
-    return coo_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape).tocsr()
+    places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
+    return coo_array((np.ones(len(rows), np.int32), places), shape=shape).tocsr()
+
+
+def occurrences(pieces: Iterable[Ints], size: int) -> Ints:
+    """Count each id below `size`. Unlike `np.bincount`, this makes no 64-bit copy."""
+    counts = np.zeros(size, np.int64)
+    for ids in pieces:
+        np.add.at(counts, ids, 1)
+    return counts
+
+
+def distinct_counts(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct keys and their counts. `keys` is sorted in place."""
+    keys.sort()
+    starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
+    return keys[starts], np.diff(starts, append=len(keys))
+
+
+def held_by(pieces: Iterable[tuple[Ints, Ints]], size: int, least: int) -> Mask:
+    """Tell which ids below `size` have at least `least` distinct holders. Each piece gives holders and their ids.
+
+    >>> held_by([(np.array([7, 7, 7]), np.array([0, 0, 1])), (np.array([7, 8]), np.array([0, 1]))], 2, 2).tolist()
+    [False, True]
+    """
+    enough = np.zeros(size, bool)
+    pending: list[Ints] = [np.empty(0, np.int64)]
+
+    def settle() -> None:
+        pairs, _ = distinct_counts(np.concatenate(pending))
+        ids, holders = distinct_counts(pairs >> 32)
+        enough[ids[holders >= least]] = True
+        pending[:] = [pairs[~enough[pairs >> 32]]]
+
+    for holders, ids in pieces:
+        undecided = ~enough[ids]
+        pending.append(ids[undecided].astype(np.int64) << 32 | holders[undecided])
+        if sum(map(len, pending)) > 2 * len(pending[0]):
+            settle()
+    settle()
+    return enough
+
+
+class KeySet:
+    """Sorted, distinct keys, for look-ups of which most fail. A table of bits turns those away before the search."""
+
+    def __init__(self, keys: Ints) -> None:
+        self.keys, self._bits = keys, len(keys).bit_length() + 3
+        self._likely = np.zeros(1 << self._bits, bool)
+        self._likely[self._slots(keys)] = True
+
+    def find(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Return which rows of `keys` are in the set, and their places in it."""
+        rows = np.flatnonzero(self._likely[self._slots(keys)])
+        places = np.searchsorted(self.keys, keys[rows]).clip(max=len(self.keys) - 1)
+        found = self.keys[places] == keys[rows]
+        return rows[found], places[found].astype(np.int32)
+
+    def _slots(self, keys: Ints) -> Ints:
+        return (keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - self._bits)).view(np.int64)
 
 
 def spread(counts: Matrix) -> Ints:
     """Return how many rows hold each column."""
-    return np.bincount(counts.indices, minlength=counts.shape[1])
+    return occurrences([counts.indices], counts.shape[1])
 
 
 def top(scores: Floats, count: int) -> Ints:

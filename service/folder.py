@@ -23,6 +23,7 @@ LOCK_SECONDS = 10
 MANIFEST = "manifest.json"
 DOCUMENTS = "documents"
 BUILDS = "builds"
+CACHE = "cache"
 _LOCK = "lock"
 
 
@@ -97,6 +98,10 @@ class Folder:
         """Make `manifest` the current state. The files that it names must have been written by `replacing`."""
         with replacing(self.path / MANIFEST) as draft:
             draft.write_text(json.dumps(asdict(manifest), indent=2) + "\n", encoding="utf-8")
+
+    def clear_cache(self) -> None:
+        """Delete the cache, which holds words of the documents."""
+        _remove(self.path / CACHE)
 
     def _create(self) -> None:
         ours = {_LOCK, MANIFEST, _draft(self.path / MANIFEST).name}

@@ -19,6 +19,7 @@ from termweave.service.corpus.writing import reporting_disk_errors
 from termweave.service.folder import BUILDS, Folder, Manifest, replacing
 from termweave.service.graph import predictions
 from termweave.service.graph.derived import Derived
+from termweave.service.parallel import Workers
 from termweave.service.settings import Settings
 from termweave.service.snapshot import Snapshot
 
@@ -36,9 +37,7 @@ class State:
     Threads may share it. It never closes a store, but lets go of it: the store closes when its last query has ended.
     """
 
-    def __init__(
-        self, folder: Folder, *, neo4j: dict[str, Any] | None, workers: int | None, progress: Progress
-    ) -> None:
+    def __init__(self, folder: Folder, *, neo4j: dict[str, Any] | None, workers: Workers, progress: Progress) -> None:
         self.folder, self.workers, self.progress = folder, workers, progress
         self.derived = Derived(folder)
         self._neo4j = neo4j
@@ -71,8 +70,11 @@ class State:
                     manifest = self.folder.manifest()
             return held[1:]
 
-    def rebuild(self, changes: dict[str, Any]) -> None:
-        """Build with the saved settings and `changes` to them, unless that build is there already."""
+    def rebuild(self, changes: dict[str, Any], *, to_load: bool = False) -> None:
+        """Build with the saved settings and `changes` to them, unless that build is there already.
+
+        If `load` is to follow, the embedded file is written while the vectors train.
+        """
         with reporting_disk_errors(self.folder), self.folder.writing() as manifest:
             if not manifest.texts:
                 raise WorkspaceError(f"{self.folder.path} holds no documents. Add some with `termweave ingest PATH`.")
@@ -83,9 +85,9 @@ class State:
             from termweave.service.build.builder import write_build
 
             with replacing(self.folder.path / BUILDS / str(wanted.build)) as draft:
-                write_build(
-                    draft, Corpus(self.folder, manifest), settings, workers=self.workers, progress=self.progress
-                )
+                meanwhile = self._copy().write_ahead if to_load and not self.uses_neo4j else None
+                corpus = Corpus(self.folder, manifest)
+                write_build(draft, corpus, settings, workers=self.workers, progress=self.progress, meanwhile=meanwhile)
             self.folder.commit(wanted)
             self.derived.sweep()
 
@@ -110,7 +112,7 @@ class State:
         from termweave.service.graph.overlay import TermScores, overlay
 
         if not self.uses_neo4j:
-            self.store()
+            self.cypher_store(())
             return
         corpus, build = self.built()
         tables = graph_tables(build, corpus, overlay(self.folder, TermScores(self.derived, build)))
@@ -135,10 +137,8 @@ class State:
         predictions.forget_removed(self.folder)
         self.derived.sweep()
 
-    def store(self) -> Store:
-        """Return the graph store, holding the current build. Neo4j is loaded only by `load`, so that may fail."""
-        if not self.uses_neo4j:
-            return self._copy().store(*self.built())
+    def loaded_server(self) -> "Neo4jStore":
+        """Connect to Neo4j, which must hold the current build."""
         if problem := self._behind():
             raise StoreError(problem)
         return self.server()
@@ -155,7 +155,7 @@ class State:
 
     def snapshot(self) -> Snapshot:
         """Return the build with the terms that the store holds now."""
-        store = self.store() if self.uses_neo4j else None
+        store = self.loaded_server() if self.uses_neo4j else None
         corpus, build = self.built()
         # Nothing can be excluded in the embedded file, so it holds exactly the build's terms.
         terms = store.terms(solve) if store else build.terms

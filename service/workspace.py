@@ -3,7 +3,7 @@
 import os
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
@@ -14,18 +14,17 @@ from termweave.service.api.jobs import Jobs
 from termweave.service.api.pages import Pages
 from termweave.service.corpus.stored import Corpus
 from termweave.service.folder import Folder
+from termweave.service.parallel import Workers
 from termweave.service.settings import Settings
 from termweave.service.state import State
-
-if TYPE_CHECKING:
-    pass
 
 
 class Workspace(Documents, Jobs, Pages, Graph):
     """One folder of documents, and everything built from them.
 
     The graph goes into an embedded file unless `neo4j` names a server. Credentials default to NEO4J_USERNAME,
-    NEO4J_PASSWORD and NEO4J_DATABASE. Tables come back as Polars data frames; a `top` of 0 means all rows.
+    NEO4J_PASSWORD and NEO4J_DATABASE. Long steps run in `workers` processes, or on the Dask cluster at `scheduler`.
+    Tables come back as Polars data frames; a `top` of 0 means all rows.
     """
 
     def __init__(
@@ -37,11 +36,14 @@ class Workspace(Documents, Jobs, Pages, Graph):
         password: str | None = None,
         database: str | None = None,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> None:
         server = {"uri": neo4j, "username": username, "password": password, "database": database} if neo4j else None
         self.path = Path(path).expanduser()
-        self._state = State(Folder(self.path), neo4j=server, workers=workers, progress=progress)
+        self.compute: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+        """Where long steps run, as keywords for `Classifier.predict`."""
+        self._state = State(Folder(self.path), neo4j=server, workers=Workers(workers, scheduler), progress=progress)
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +65,7 @@ class Workspace(Documents, Jobs, Pages, Graph):
             raise InputError(f"{', '.join(sorted(unknown))} is no setting. They are: {', '.join(asdict(Settings()))}.")
         if self._state.uses_neo4j:
             self._state.server().loaded_build()  # A wrong address or password fails before the long work.
-        self._state.rebuild(settings)
+        self._state.rebuild(settings, to_load=True)
         self._state.load()
         return self.status()
 

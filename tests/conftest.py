@@ -55,7 +55,7 @@ def cli(capfd, monkeypatch):
     """Runs the program in this process, and gives its exit status, standard output and standard error."""
     from termweave.cli import main
 
-    for name in ("TERMWEAVE_WORKSPACE", "TERMWEAVE_NEO4J_URI"):
+    for name in ("TERMWEAVE_WORKSPACE", "TERMWEAVE_NEO4J_URI", "TERMWEAVE_SCHEDULER"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(logging.getLogger("termweave"), "handlers", [])
 

@@ -1,5 +1,6 @@
 """Small generated corpora whose topics are known."""
 
+import hashlib
 import random
 
 TOPICS = {
@@ -43,6 +44,13 @@ def topical(per_topic=60, seed=0):
                 }
             )
     return records
+
+
+def build_files(folder):
+    """The hash of each file of a workspace's build."""
+    files = sorted(folder.glob("builds/*/*"))
+    assert len(files) > 20
+    return {path.relative_to(folder): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
 def about(*nouns):

@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers import archives, formats
@@ -15,6 +15,9 @@ from termweave.loaders.readers.records import AmbiguousError, Item, Place, Skip,
 STDIN = "<stdin>"
 # What version control and file managers leave in folders, and nobody means as input.
 _DEBRIS = {".git", ".hg", ".svn", ".bzr", ".jj", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+PassesOver: TypeAlias = Callable[[Place, os.stat_result], bool]
+"""Tells whether a file on disk need not be read."""
 
 
 def location(path: Path) -> str:
@@ -31,7 +34,9 @@ def check_paths(paths: Sequence[Path]) -> None:
             raise InputError(f"There is no file or folder {path}. Check the path.")
 
 
-def read(paths: Sequence[Path], options: ReadOptions, *, exclude: Path | None = None) -> Iterator[Item]:
+def read(
+    paths: Sequence[Path], options: ReadOptions, *, exclude: Path | None = None, passes_over: PassesOver | None = None
+) -> Iterator[Item]:
     """Yield every record under `paths`, and a skip for whatever gives none. `exclude` is a folder never to enter.
 
     A file that was named itself and is ambiguous stops the reading; one found in a folder or archive is skipped.
@@ -57,7 +62,7 @@ def read(paths: Sequence[Path], options: ReadOptions, *, exclude: Path | None = 
                 elif (file := _printable(str(entry))) not in seen:
                     seen.add(file)
                     name = entry.relative_to(root).as_posix() if entry != root else path.name
-                    yield from _read_path(entry, Place(file, _printable(name)), options, stop=file in named)
+                    yield from _read_path(entry, Place(file, _printable(name)), options, passes_over, file in named)
         else:
             with path.open("rb") as pipe:
                 yield from _read_stream(pipe, Place(STDIN, "stdin"), options)
@@ -85,13 +90,17 @@ def _walk(folder: Path, exclude: Path | None) -> Iterator[Path | Skip]:
                 yield Skip(_printable(entry.path), None, "A link or a device. Name it itself to read it.", broken=False)
 
 
-def _read_path(path: Path, place: Place, options: ReadOptions, *, stop: bool) -> Iterator[Item]:
+def _read_path(
+    path: Path, place: Place, options: ReadOptions, passes_over: PassesOver | None, named: bool
+) -> Iterator[Item]:
     try:
-        allowance = Allowance(path.stat().st_size)
+        status = path.stat()
     except OSError as error:
         yield skip_for(error, place.file)
-    else:
-        yield from _read_file(File(place, lambda: path.open("rb"), allowance, place.base.lower()), options, stop=stop)
+        return
+    if not (passes_over and passes_over(place, status)):
+        file = File(place, lambda: path.open("rb"), Allowance(status.st_size), place.base.lower())
+        yield from _read_file(file, options, stop=named)
 
 
 def _read_stream(stream: IO[bytes], place: Place, options: ReadOptions) -> Iterator[Item]:

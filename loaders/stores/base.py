@@ -1,21 +1,13 @@
 """What a graph store is given, and what it answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termweave.cypher import Dialect
 from termweave.loaders.stores.overlay import Overlay
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Solver: TypeAlias = Callable[["csr_array[np.float64]"], NDArray[np.float64]]
-"""Turns a symmetric adjacency matrix into a score for each row."""
 
 
 @dataclass(frozen=True)
@@ -28,13 +20,17 @@ class GraphTables:
     """text, frequency, documents, tfidf, eigenvector, community"""
     documents: pl.DataFrame
     """hash, id, ids, title, source, author, date, label, labels, language, original"""
-    co_occurs: pl.DataFrame
+    co_occurs: pl.LazyFrame
     """source, target (terms; source < target), weight, npmi"""
-    similar_to: pl.DataFrame
+    similar_to: pl.LazyFrame
     """source, target (terms), similarity"""
-    mentions: pl.DataFrame
+    mentions: pl.LazyFrame
     """source (a document), target (a term), count"""
     overlay: Overlay = field(default_factory=Overlay)
+
+    def size(self, table: str) -> int:
+        """Count the rows of a field."""
+        return int(getattr(self, table).lazy().select(pl.len()).collect().item())
 
 
 class Store(Protocol):
@@ -47,12 +43,6 @@ class Store(Protocol):
 
     def loaded_build(self) -> str | None:
         """The build that the database holds, or None before the first load."""
-
-    def terms(self, solve: Solver) -> pl.DataFrame:
-        """`text` and `eigenvector` of the terms that are not excluded; scores are renewed if exclusions changed."""
-
-    def centrality(self, solve: Solver | None) -> pl.DataFrame:
-        """As `terms`, computed now on the database's edges and written back: by `solve`, or by GDS if None."""
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, timeout: float, trusted: bool = False

@@ -1,6 +1,7 @@
 """Which table becomes which nodes or edges. Both stores load whatever is listed here."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from termweave.loaders.stores.base import GraphTables
 from termweave.loaders.stores.overlay import EXPANSIONS, FOUND, Overlay
 
 TEXT, INTEGER, REAL, TEXTS, TIME = pl.String(), pl.Int64(), pl.Float64(), pl.List(pl.String), pl.Datetime("us")
+Table = TypeVar("Table", pl.DataFrame, pl.LazyFrame)
 
 NODE_MARKS = ("workspace", "build")
 """The properties that tell termweave's nodes from everyone else's."""
@@ -37,7 +39,7 @@ class NodeKind:
 
     def rows(self, tables: GraphTables) -> pl.DataFrame:
         """The properties of each node."""
-        own = _typed(getattr(tables, self.table), self.properties)
+        own: pl.DataFrame = _typed(getattr(tables, self.table), self.properties)
         return own.join(getattr(tables.overlay, self.overlay), on=self.key, how="left", maintain_order="left")
 
 
@@ -52,12 +54,13 @@ class EdgeKind:
     properties: dict[str, pl.DataType]
     directed: bool = True
 
-    def rows(self, tables: GraphTables) -> pl.DataFrame:
+    def rows(self, tables: GraphTables) -> pl.LazyFrame:
         """The row numbers `source` and `target`, then the properties of each edge."""
-        return _typed(getattr(tables, self.table), {"source": INTEGER, "target": INTEGER, **self.properties})
+        edges: pl.LazyFrame = getattr(tables, self.table)
+        return _typed(edges, {"source": INTEGER, "target": INTEGER, **self.properties})
 
 
-def _typed(table: pl.DataFrame, types: dict[str, pl.DataType]) -> pl.DataFrame:
+def _typed(table: Table, types: dict[str, pl.DataType]) -> Table:
     return table.select(pl.col(name).cast(dtype) for name, dtype in types.items())
 
 
@@ -98,11 +101,13 @@ DOCUMENT = NodeKind(
     indexed=("id", "hash"),
 )
 
+SIMILAR_TO = EdgeKind("SIMILAR_TO", "similar_to", TERM, TERM, {"similarity": REAL})
+
 NODE_KINDS = (TERM, DOCUMENT)
 EDGE_KINDS = (
     EdgeKind("CO_OCCURS", "co_occurs", TERM, TERM, {"weight": INTEGER, "npmi": REAL}, directed=False),
-    EdgeKind("SIMILAR_TO", "similar_to", TERM, TERM, {"similarity": REAL}),
     EdgeKind("MENTIONS", "mentions", DOCUMENT, TERM, {"count": INTEGER}),
+    SIMILAR_TO,
 )
 
 
@@ -122,7 +127,7 @@ class Edges:
     type: str
     source: Nodes
     target: Nodes
-    rows: pl.DataFrame
+    rows: pl.LazyFrame
 
 
 def whole_graph(tables: GraphTables, workspace: str) -> tuple[list[Nodes], list[Edges]]:
@@ -139,4 +144,4 @@ def whole_graph(tables: GraphTables, workspace: str) -> tuple[list[Nodes], list[
         saved.rows.select("name").with_row_index("source"), on="name", maintain_order="left"
     ).join(tables.terms.select(term="text").with_row_index("target"), on="term", maintain_order="left")
     found = _typed(found, {"source": INTEGER, "target": INTEGER, **FOUND}).with_columns(ours)
-    return [*nodes.values(), saved], [*edges, Edges("FOUND", saved, nodes[TERM.label], found)]
+    return [*nodes.values(), saved], [*edges, Edges("FOUND", saved, nodes[TERM.label], found.lazy())]

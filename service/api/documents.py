@@ -1,5 +1,6 @@
 """Add, list, find and remove documents."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -16,6 +17,8 @@ from termweave.service.settings import require_at_least
 
 if TYPE_CHECKING:
     from termweave.service.corpus.ingest import IngestResult
+
+log = logging.getLogger("termweave")
 
 
 class Documents(Api):
@@ -50,6 +53,8 @@ class Documents(Api):
         removed = remove(state.folder, source)
         state.close()
         state.forget_removed()
+        if removed and any(state.folder.path.glob("models/*")):
+            log.warning("The classifiers in %s may hold words of the removed documents.", state.folder.path / "models")
         for name in saved.names(state.folder):
             corpus, build = state.built() if state.folder.manifest().texts else (self._corpus(), None)
             with saved.editing(state.folder, name) as expansion:

@@ -52,7 +52,7 @@ class Expansions(Structure):
     ) -> pl.DataFrame:
         """Rank terms, in the documents that match the seeds or else in the whole corpus.
 
-        Whole-corpus centrality is computed on the graph in the store, by `engine`, and written back to it.
+        In Neo4j, whole-corpus centrality is computed on the graph there, by `engine`, and written back to it.
         """
         require_choice("method", method, (*get_args(Method), *get_args(GraphMethod)))
         require_choice("engine", engine, get_args(Engine))
@@ -67,8 +67,8 @@ class Expansions(Structure):
             if not whole_graph:
                 raise InputError(f"--method {method} ranks the whole graph. Leave out --seed and --exclude.")
             scores = snapshot.by_term(*self.structure_scores(method))
-        elif method == "eigenvector" and whole_graph:
-            scores = snapshot.by_term(*self._state.store().centrality(None if engine == "gds" else solve))
+        elif method == "eigenvector" and whole_graph and (self._state.uses_neo4j or engine == "gds"):
+            scores = snapshot.by_term(*self._state.loaded_server().centrality(None if engine == "gds" else solve))
         else:
             scores = RANKINGS[method](snapshot, make_focus(snapshot.build, seeds, exclude))
         if self._state.built()[1].name != snapshot.build.name:

@@ -71,4 +71,4 @@ class GraphExports(Api):
             corpus, build = state.built()
             tables = graph_tables(build, corpus, overlay(state.folder, TermScores(state.derived, build)))
             write_import_files(draft, tables, workspace_id=state.folder.manifest().id, name=state.name)
-        return {"terms": len(tables.terms), "edges": len(tables.co_occurs)}
+        return {"terms": len(tables.terms), "edges": tables.size("co_occurs")}

@@ -41,3 +41,7 @@ class Files:
     def table(self, name: str, *columns: str) -> pl.DataFrame:
         """Read a table, or some of its columns."""
         return pl.read_parquet(self.path / f"{name}.parquet", columns=list(columns) or None, glob=False)
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        """Open a table that may be too large to read whole."""
+        return pl.scan_parquet(self.path / f"{name}.parquet", glob=False)

@@ -21,7 +21,7 @@ from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
 
-METHOD = 3
+METHOD = 4
 """Raise this with any change to what a build holds. Stored builds are then made again from their documents."""
 INFLECTIONS = "inflections.json"
 SUMMARY = "summary.json"
@@ -42,7 +42,7 @@ class Build:
     @property
     def name(self) -> str:
         """See `build_name`."""
-        return self.files.path.name
+        return self.files.path.stem
 
     @cached_property
     def summary(self) -> dict[str, int | str]:
@@ -77,6 +77,8 @@ class Build:
             array("form_keys"),
             array("form_offsets"),
             self.files.matrix("postings"),
+            self.files.table("phrases").to_series(),
+            self.files.matrix("phrase_postings"),
         )
 
     @cached_property
@@ -100,6 +102,11 @@ class Build:
     def frequencies(self) -> Ints:
         """How often each entry of the vocabulary was counted."""
         return self.files.table("vocabulary", "frequency").to_series().to_numpy()
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The share of each entry's uses that lie outside repeated passages."""
+        return self.files.table("vocabulary", "share").to_series().to_numpy()
 
     @cached_property
     def usable(self) -> Mask:

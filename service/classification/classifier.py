@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,11 +18,12 @@ from termweave.service.arrays import Floats, Ints, blocks, offsets_of
 from termweave.service.classification import archive, neural
 from termweave.service.classification.calibration import probabilities
 from termweave.service.classification.documents import Source, read_documents
-from termweave.service.classification.encoder import Encoder
+from termweave.service.classification.encoder import Encoder, checked
 from termweave.service.classification.shallow import ShallowHead
 from termweave.service.classification.task import Head
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import Word2VecHead
+from termweave.service.parallel import Workers
 from termweave.service.settings import require_at_least
 
 _CHARACTERS_AT_ONCE = 2_000_000
@@ -67,6 +69,8 @@ class Classifier:
         min_score: float | None = None,
         explain: bool = True,
         reading: ReadOptions | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> pl.DataFrame:
         """Return a row for each record: its `id`, `label`, `score`, the `terms` behind it, and its `hash`.
@@ -74,17 +78,23 @@ class Classifier:
         The label is null, and `abstained` says why, if no word is known or the score is under `min_score`: by default
         a tenth of the way from chance to certainty. A model with subclasses adds `sublabel` and `subscore`, and one
         with several labels a document adds `labels`. A `top` other than 1 adds the `ranking` of so many classes.
+        It runs in this process, unless given a number of `workers` or the address of a Dask `scheduler`.
         """
         require_at_least("top", top, 0)
         if min_score is None:
             min_score = 0.1 if self.about["several"] else 0.1 + 0.9 / len(self.classes)
         if not 0 <= min_score <= 1:
             raise InputError(f"--min-score is a probability, from 0 to 1; not {min_score}.")
-        table = read_documents(documents, reading, blanks=True)
-        rows = [self._predict(part, top, min_score, explain) for part in _slices(table, progress)]
+        where, rows, done = Workers(workers, scheduler), [], 0
+        table = read_documents(documents, reading, blanks=True, workers=where)
+        with where.open(small=True) as pool:
+            for part in pool.map(partial(self._predict, top, min_score, explain), _slices(table)):
+                rows.append(part)
+                if len(part) < len(table):
+                    progress("Predicting", done := done + len(part), len(table))
         return pl.concat(rows)
 
-    def _predict(self, documents: pl.DataFrame, top: int, min_score: float, explain: bool) -> pl.DataFrame:
+    def _predict(self, top: int, min_score: float, explain: bool, documents: pl.DataFrame) -> pl.DataFrame:
         texts, names = Texts(documents), pl.Series(self.classes)
         reading = self.levels[0].head.read(texts)
         chances = probabilities(reading.logits.astype(np.float64), several=self.about["several"])
@@ -152,15 +162,7 @@ class Classifier:
 
 
 def _open_encoder(saved: dict[str, str] | None, name: str | None) -> Encoder | None:
-    if saved is None:
-        return None
-    encoder = Encoder(name or saved["name"])
-    if encoder.checksum != saved["sha256"]:
-        raise InputError(
-            f"{encoder.name} is not the encoder that this model was trained with ({saved['name']}, "
-            f"SHA-256 {saved['sha256'][:12]}). Give --encoder a copy of that one, or train again."
-        )
-    return encoder
+    return None if saved is None else checked(name or saved["name"], saved["sha256"], trained_with=saved["name"])
 
 
 def _head_type(kind: str) -> type[Head]:
@@ -173,13 +175,10 @@ def _head_type(kind: str) -> type[Head]:
     return kinds[kind]
 
 
-def _slices(documents: pl.DataFrame, progress: Progress) -> Iterator[pl.DataFrame]:
+def _slices(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Cut a table into slices of bounded cost."""
     costs = np.maximum(documents["text"].str.len_bytes().to_numpy(), _LEAST_COST)
-    for start, end in blocks(offsets_of(costs), _CHARACTERS_AT_ONCE):
-        if end - start < documents.height:
-            progress("Predicting", start, documents.height)
-        yield documents[start:end]
+    return (documents[start:end] for start, end in blocks(offsets_of(costs), _CHARACTERS_AT_ONCE))
 
 
 def _lists(values: pl.Series, shape: tuple[int, ...]) -> pl.Series:

@@ -6,7 +6,7 @@ import polars as pl
 from termweave.service.arrays import factorise, flatten, owners
 from termweave.service.classification.texts import Texts
 from termweave.service.settings import ENGLISH_MODEL
-from termweave.service.text import pipeline, tagger
+from termweave.service.text import tagger
 from termweave.service.text.languages import function_words
 from termweave.service.text.tokenise import URL
 
@@ -41,5 +41,5 @@ def _lemmas(words: pl.Series) -> pl.Series:
     if words.is_empty():
         return words
     count = len(words)
-    passages = tagger.Passages(words.to_list(), [False] * count, list(range(count + 1)), np.arange(count))
-    return tagger.tag(pipeline.locate(ENGLISH_MODEL), passages)["lemma"].str.to_lowercase()
+    passages = tagger.Passages(words.to_list(), [False] * count, np.arange(count + 1), np.arange(count))
+    return tagger.tag(ENGLISH_MODEL, tagger.checksum_of(ENGLISH_MODEL), passages)["lemma"].str.to_lowercase()

@@ -15,6 +15,7 @@ from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Record, Skip, clean
 from termweave.service.corpus.reading import batches
+from termweave.service.parallel import Workers
 
 if TYPE_CHECKING:
     from termweave.service.workspace import Workspace
@@ -30,7 +31,12 @@ log = logging.getLogger("termweave")
 
 
 def read_documents(
-    source: Source, reading: ReadOptions | None = None, *, sublabel_column: str | None = None, blanks: bool = False
+    source: Source,
+    reading: ReadOptions | None = None,
+    *,
+    sublabel_column: str | None = None,
+    blanks: bool = False,
+    workers: Workers | None = None,
 ) -> pl.DataFrame:
     """Return a row of `DOCUMENTS` for each record, in the order read. A table that this returned is passed through.
 
@@ -45,11 +51,11 @@ def read_documents(
     reading = reading or ReadOptions()
     held: Any = [Path(source)] if isinstance(source, str | os.PathLike) else source
     held = list(held) if isinstance(held, Iterator) else held
-    documents = _table(_items(held, reading), blanks=blanks, strict=reading.strict)
+    documents = _table(_items(held, reading), workers, blanks=blanks, strict=reading.strict)
     if sublabel_column:
         if isinstance(held, list) and Path("-") in held:
             raise InputError("--sublabel-column reads the input twice. Name a file rather than standard input.")
-        again = _table(_items(held, replace(reading, label_column=sublabel_column)), blanks=blanks, quiet=True)
+        again = _table(_items(held, replace(reading, label_column=sublabel_column)), workers, blanks=blanks, quiet=True)
         if again.height != documents.height:
             raise InputError(f"Not every file has the column {sublabel_column!r}. Give sublabels with --mapping.")
         documents = documents.with_columns(sublabel=again["labels"].list.first())
@@ -66,10 +72,12 @@ def _items(source: Any, reading: ReadOptions) -> Iterator[Item]:
     return read_memory(source, reading, source="python")
 
 
-def _table(items: Iterator[Item], *, blanks: bool, strict: bool = False, quiet: bool = False) -> pl.DataFrame:
+def _table(
+    items: Iterator[Item], workers: Workers | None, *, blanks: bool, strict: bool = False, quiet: bool = False
+) -> pl.DataFrame:
     frames, skips = [pl.DataFrame(schema=DOCUMENTS)], list[Skip]()
     ids: dict[tuple[str, int | None], str] = {}
-    for batch in batches(_noting_blanks(items, ids), None):
+    for batch in batches(_noting_blanks(items, ids), workers or Workers()):
         rows = [
             (found.id, found.hash, *batch.texts[found.hash], found.source, found.file, None, found.row, found.labels)
             for found in batch.found

@@ -3,13 +3,14 @@
 import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.service.arrays import Floats
 from termweave.service.classification.hub import fetch
@@ -33,6 +34,10 @@ class Encoder:
         folder = Path(name).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self._vectors: dict[str, Floats] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker opens its own copy of the network."""
+        return _on_worker, (self.name, self.checksum)
 
     def encode(self, texts: Texts, progress: Progress = silent) -> Floats:
         """Return a vector of length 1 for each document."""
@@ -115,3 +120,19 @@ class Encoder:
                 except EntryNotFoundError:
                     continue
         raise FileNotFoundError(f"found no {names[-1]}; check the name and the connection")
+
+
+def checked(name: str, checksum: str, *, trained_with: str) -> Encoder:
+    """Open an encoder whose network must have this checksum."""
+    encoder = Encoder(name)
+    if encoder.checksum != checksum:
+        raise InputError(
+            f"{encoder.name} is not the encoder that this model was trained with ({trained_with}, "
+            f"SHA-256 {checksum[:12]}). Give --encoder a copy of that one, or train again."
+        )
+    return encoder
+
+
+@lru_cache(1)
+def _on_worker(name: str, checksum: str) -> Encoder:
+    return checked(name, checksum, trained_with=name)

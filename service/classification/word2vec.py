@@ -39,7 +39,7 @@ class WordVectors:
         kept = np.flatnonzero(common[words.ids])
         ids, offsets = (np.cumsum(common) - 1)[words.ids[kept]], np.searchsorted(kept, words.offsets)
         epochs = int(np.clip(round(_TRAINING_WORDS / len(ids)), 1, 200 if scant else 30))
-        trained = word2vec.train(ids, offsets, int(common.sum()), dimensions=DIMENSIONS, epochs=epochs)
+        trained = word2vec.train(ids, offsets, np.bincount(ids), dimensions=DIMENSIONS, epochs=epochs)
         return cls(words.names.filter(common), trained.words)
 
     def counts(self, texts: Texts) -> Matrix:

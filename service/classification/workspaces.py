@@ -74,7 +74,7 @@ def annotate(
     progress: Progress = silent,
 ) -> pl.DataFrame:
     """Predict the workspace's documents, write `predicted` and `confidence` to their nodes, and return the rows."""
-    rows = classifier.predict(workspace, top=top, min_score=min_score, progress=progress)
+    rows = classifier.predict(workspace, top=top, min_score=min_score, progress=progress, **workspace.compute)
     workspace.annotate(rows.drop_nulls("label").unique("hash").select("hash", predicted="label", confidence="score"))
     return rows
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ from termweave.loaders.readers.batches import Batch, Found
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Skip
+from termweave.service.corpus.ledger import Ledger
 from termweave.service.corpus.merging import merge, within
 from termweave.service.corpus.reading import batches
 from termweave.service.corpus.stored import SKIPPED, STORED_OCCURRENCES, Corpus
 from termweave.service.corpus.writing import PartWriter, commit, reporting_disk_errors
 from termweave.service.folder import Folder
+from termweave.service.parallel import Workers
 
 _SHOWN = 5
 
@@ -45,12 +47,16 @@ def ingest(
     paths: Sequence[Path],
     options: ReadOptions,
     *,
-    workers: int | None = None,
+    workers: Workers | None = None,
     progress: Progress = silent,
 ) -> IngestResult:
     """Add the documents in files, folders and archives. The path `-` is standard input."""
     walk.check_paths(paths)
-    read = batches(walk.read(paths, options, exclude=folder.path), workers)
+
+    def read(ledger: Ledger) -> Iterator[Batch]:
+        items = walk.read(paths, options, exclude=folder.path, passes_over=ledger.passes_over)
+        return batches(items, workers or Workers())
+
     return _store(folder, read, [walk.location(path) for path in paths], options, progress)
 
 
@@ -58,14 +64,19 @@ def ingest_records(
     folder: Folder, records: Iterable[Mapping[str, Any]] | pl.DataFrame, options: ReadOptions, *, source: str
 ) -> IngestResult:
     """Add documents held in memory. Their fields are found as a table's are, and their `file` is `<source>`."""
-    return _store(folder, batches(read_memory(records, options, source=source), 1), [], options, silent)
+    items = read_memory(records, options, source=source)
+    return _store(folder, lambda _: batches(items, Workers(1)), [], options, silent)
 
 
 def _store(
-    folder: Folder, read: Iterator[Batch], paths: list[str], options: ReadOptions, progress: Progress
+    folder: Folder,
+    read: Callable[[Ledger], Iterator[Batch]],
+    paths: list[str],
+    options: ReadOptions,
+    progress: Progress,
 ) -> IngestResult:
     with reporting_disk_errors(folder), folder.writing(create=True) as manifest:
-        corpus = Corpus(folder, manifest)
+        corpus, ledger = Corpus(folder, manifest), Ledger(folder, options)
         old = corpus.stored_occurrences()
         parts = PartWriter(folder, old)
         held = len(parts.numbers)
@@ -73,7 +84,7 @@ def _store(
         skips: list[Skip] = []
         garbled: Counter[str] = Counter()
         records = 0
-        for batch in read:
+        for batch in read(ledger):
             if options.strict and (broken := next((skip for skip in batch.skips if skip.broken), None)):
                 raise InputError(f"{_describe(broken)} Nothing was added; without --strict it would be skipped.")
             parts.add(batch.texts)
@@ -83,20 +94,24 @@ def _store(
             garbled.update(batch.garbled)
             records += len(batch.found) + len(batch.skips)
             progress("Reading", records, None)
-        if not frames:
+        if not frames and not ledger.unchanged:
             raise InputError(_nothing_read(skips))
         parts.flush()
         documents = len(parts.numbers) - held
         parts.numbers.clear()
-        new = pl.concat(frames)
+        new = pl.concat(frames) if frames else old.clear().cast({"part": pl.UInt32})
         new = new.with_columns(part=pl.Series(parts.names).gather(new["part"]))
         listed = pl.DataFrame([skip[:3] for skip in skips], schema=SKIPPED, orient="row")
         # What was skipped in these paths before is out of date. Streams never repeat, so their skips stay.
-        earlier = corpus.skipped.filter(~within([path for path in paths if path != walk.STDIN]))
+        unread = within([file for file, entry in ledger.unchanged.items() if entry.skipped])
+        earlier = corpus.skipped.filter(unread | ~within([path for path in paths if path != walk.STDIN]))
         commit(folder, manifest, merge(old, new.select(old.columns)), pl.concat([earlier, listed]))
+        ledger.save(new["file"].value_counts().iter_rows(), skips)
     progress("Reading", records, records)
     _warn(skips, garbled)
-    return IngestResult(records, documents, new.height - documents, len(skips))
+    found = new.height + sum(entry.found for entry in ledger.unchanged.values())
+    skipped = len(skips) + sum(entry.skipped for entry in ledger.unchanged.values())
+    return IngestResult(found + skipped, documents, found - documents, skipped)
 
 
 def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:

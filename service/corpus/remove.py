@@ -17,7 +17,7 @@ from termweave.service.folder import DOCUMENTS, Folder
 def remove(folder: Folder, source: str) -> int:
     """Remove a source, or a file or folder that was ingested, and give the number of occurrences removed.
 
-    A text stays only if it was also found elsewhere. The build goes too, as it holds the removed words.
+    A text stays only if it was also found elsewhere. The build and the cache go too, as they hold the removed words.
     """
     if not source.strip():
         raise InputError("Name the source, file or folder to remove.")
@@ -38,6 +38,7 @@ def remove(folder: Folder, source: str) -> int:
         if gone.is_empty() and skipped.height == corpus.skipped.height:
             raise InputError(_unknown(source, occurrences["source"].unique().sort().to_list()))
         build = manifest.build if gone.is_empty() else None
+        folder.clear_cache()
         commit(folder, replace(manifest, build=build), _without_orphans(folder, gone, kept), skipped)
     return gone.height
 

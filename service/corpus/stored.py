@@ -31,7 +31,7 @@ class Corpus:
     """The documents that a manifest names. A document's number is its rank among the sorted hashes."""
 
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
-        self._path = folder.path / DOCUMENTS
+        self.folder, self._path = folder, folder.path / DOCUMENTS
         self._manifest = manifest
 
     @property
@@ -47,7 +47,12 @@ class Corpus:
     @cached_property
     def occurrences(self) -> pl.DataFrame:
         """Every occurrence with its `document` number, sorted by document and then id."""
-        return self._read(self._manifest.occurrences, OCCURRENCES).with_columns(document=pl.col("hash").rle_id())
+        return self.columns(*OCCURRENCES)
+
+    def columns(self, *names: str) -> pl.DataFrame:
+        """Read some columns of `occurrences`, with `hash` and `document`, and keep nothing."""
+        schema = pl.Schema({name: OCCURRENCES[name] for name in ("hash", *names)})
+        return self._read(self._manifest.occurrences, schema).with_columns(document=pl.col("hash").rle_id())
 
     @cached_property
     def documents(self) -> pl.DataFrame:

@@ -12,6 +12,7 @@ def triage(topic: Topic, *, by: Grouping, new: bool, top: int, filters: Filters)
 
     Near-duplicates count once: a group is one row, with its number of `copies`.
     """
+    filters.check(topic.snapshot.corpus)
     build, occurrences = topic.build, topic.snapshot.corpus.occurrences
     documents = occurrences["document"].to_numpy()
     columns = {"relevance": topic.relevance.astype(float), "seed": topic.focus.seeded, "node": build.node_of}

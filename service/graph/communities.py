@@ -2,35 +2,58 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix, vstack
 
-from termweave.service.arrays import Ints
+from termweave.service.arrays import Floats, Ints, Matrix, blocks, owners
+from termweave.service.parallel import in_threads
 
 STRONGEST = 15
 
-ASSOCIATION = (pl.col("npmi") * pl.col("weight").log1p()).alias("association")
-"""How firmly an edge ties its terms: npmi * ln(1 + weight). Weight alone favours common terms, and NPMI rare ones."""
+
+def associations(edges: pl.DataFrame, terms: int) -> Matrix:
+    """Return the symmetric matrix of how firmly each edge with an NPMI above 0 ties its terms: npmi * ln(1 + weight).
+
+    Weight alone favours common terms, and NPMI rare ones. `edges` is sorted by `source` and then `target`.
+    """
+    firmness = (pl.col("npmi") * pl.col("weight").log1p()).cast(pl.Float32)
+    strong = edges.lazy().filter(pl.col("npmi") > 0).select(pl.col("source", "target").cast(pl.Int32), firmness)
+    sources, targets, values = (column.to_numpy() for column in strong.collect(engine="streaming"))
+    rows = np.searchsorted(sources, np.arange(terms + 1, dtype=np.int32)).astype(np.int32)
+    upper = csr_array((values, targets, rows), shape=(terms, terms))
+    return csr_array(upper + upper.T)
 
 
-def communities(edges: pl.DataFrame, terms: int) -> Ints:
+def communities(associated: Matrix) -> Ints:
     """Number each term's community, 0 being the largest. Seeded Louvain runs on the `backbone`."""
     from sknetwork.clustering import Louvain
 
-    strong = backbone(edges, terms)
-    if not strong.nnz:
-        return np.arange(terms)
-    labels: Ints = Louvain(random_state=0, return_probs=False, return_aggregate=False).fit_predict(strong)
+    if not associated.nnz:
+        return np.arange(associated.shape[0])
+    louvain = Louvain(random_state=0, return_probs=False, return_aggregate=False)
+    labels: Ints = louvain.fit_predict(csr_matrix(backbone(associated), dtype=np.float64))
     return labels
 
 
-def backbone(edges: pl.DataFrame, terms: int) -> "csr_matrix[np.float64]":
-    """Return the symmetric matrix of `ASSOCIATION`, on the edges that are among the 15 strongest of either end.
+def ties(associated: Matrix, community: Ints) -> Floats:
+    """Add up each term's associations inside its community."""
+    sums = []
+    for first, last in blocks(associated.indptr):
+        rows = associated[first:last]
+        terms = owners(rows.indptr)
+        sums.append(np.bincount(terms, rows.data * (community[first + terms] == community[rows.indices]), last - first))
+    return np.concatenate(sums).astype(float).round(6)
 
-    Only edges with an NPMI above 0 count. Of equally strong edges the earlier rows are kept.
-    """
-    strong = edges.filter(pl.col("npmi") > 0).select("source", "target", ASSOCIATION)
-    both = pl.concat([strong, strong.select(source="target", target="source", association="association")])
-    kept = both.filter(pl.col("association").rank("ordinal", descending=True).over("source") <= STRONGEST)
-    sources, targets, strengths = (column.to_numpy() for column in kept)
-    chosen = csr_matrix((strengths, (sources, targets)), shape=(terms, terms), dtype=np.float64)
-    return chosen.maximum(chosen.T)
+
+def backbone(associated: Matrix) -> Matrix:
+    """Keep the edges that are among the 15 strongest of either end. Of equals, those to earlier terms are kept."""
+
+    def strongest(span: tuple[int, int]) -> Matrix:
+        rows = associated[slice(*span)]
+        terms = owners(rows.indptr)
+        # The bits of positive floats sort as their values do.
+        order = np.argsort(terms.astype(np.int64) << 32 | ~rows.data.view(np.uint32), kind="stable")
+        kept = order[np.arange(rows.nnz) - rows.indptr[terms] < STRONGEST]
+        return csr_array((rows.data[kept], (terms[kept], rows.indices[kept])), shape=rows.shape)
+
+    chosen = vstack(list(in_threads(strongest, blocks(associated.indptr))), format="csr")
+    return csr_array(chosen.maximum(chosen.T))

@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from termweave.service.arrays import Floats, Ints, Matrix
+from termweave.service.arrays import Floats, Matrix, blocks, offsets_of
 from termweave.service.graph.neighbours import nearest
 from termweave.service.graph.vectors import unit
 
 NEIGHBOURS = 16
 LSA_DIMENSIONS = 100
+LSA_DOCUMENTS = 200_000
+"""LSA learns its axes from about this many documents at most."""
 GRAPH_DIMENSIONS = 64
+_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,59 +30,82 @@ class DocumentGraph:
     """Documents by documents: the chance that a walk steps from one to the other."""
 
 
+@dataclass(frozen=True)
+class View:
+    """A way to place documents: each lies at the weighted sum of its entries' vectors."""
+
+    vectors: Floats
+    centred: bool = False
+    """Whether the direction that all documents share is taken out."""
+
+
 def weigh(counts: Matrix, shares: Floats) -> Matrix:
     """Turn vocabulary-by-documents counts into unit rows of documents: (1 + ln count) * ln((N + 1) / df) * share."""
-    weights = counts.astype(np.float32)
-    weights.data = 1 + np.log(weights.data)
     rarity = np.log((counts.shape[1] + 1) / np.maximum(np.diff(counts.indptr), 1))
-    weights = (diags_array((rarity * shares).astype(np.float32)) @ weights).T.tocsr()
-    return _scaled(weights, np.sqrt(weights.power(2).sum(axis=1)))
+    weights, factors = counts.T.tocsr(), (rarity * shares).astype(np.float32)
+    weights.data = np.log(weights.data, dtype=np.float32)
+    weights.data += 1
+    weights.data *= factors[weights.indices]
+    weights.eliminate_zeros()
+    lengths = [np.sqrt(weights[first:last].power(2).sum(axis=1)) for first, last in blocks(weights.indptr)]
+    return _divide_rows(weights, np.concatenate(lengths))
 
 
-def by_words(weights: Matrix) -> Floats:
+def by_words(weights: Matrix) -> View:
     """Place documents by latent semantic analysis."""
-    return unit(_leading(weights, LSA_DIMENSIONS))
+    *_, axes = _leading(weights[:: -(-weights.shape[0] // LSA_DOCUMENTS)], LSA_DIMENSIONS)
+    return View(np.ascontiguousarray(axes.T))
 
 
-def by_term_graph(weights: Matrix, edges: pl.DataFrame) -> Floats:
-    """Place documents by where their terms lie in the co-occurrence graph.
+def by_term_graph(associations: Matrix) -> View:
+    """Place documents by where their terms lie in the graph of `associations`, which this overwrites.
 
-    A term's place is its row of the leading singular vectors of the degree-normalised graph, with edges weighing
-    npmi * ln(1 + weight). Two documents are then near if their terms keep the same company, even if they share none.
+    A term's place is its row of the leading singular vectors of the degree-normalised graph. Two documents are then
+    near if their terms keep the same company, even if they share none.
     """
-    strong = edges.filter(pl.col("npmi") > 0)
-    strength = (strong["npmi"] * strong["weight"].log1p()).cast(pl.Float32).to_numpy()
-    upper = csr_array((strength, (strong["source"].to_numpy(), strong["target"].to_numpy())), (weights.shape[1],) * 2)
-    graph = upper + upper.T
-    roots = np.sqrt(graph.sum(axis=1))
+    roots = np.sqrt(associations.sum(axis=1))
+    associations.data /= roots[associations.indices]
+    left, values, _ = _leading(_divide_rows(associations, roots), GRAPH_DIMENSIONS + 1)
     # The first vector only repeats the degrees.
-    terms = unit(_leading(_scaled(_scaled(graph, roots).T.tocsr(), roots), GRAPH_DIMENSIONS + 1)[:, 1:])
-    documents = unit(weights @ (terms * (roots > 0)[:, None]))
-    placed = documents.any(axis=1, keepdims=True)
-    return unit((documents - documents.sum(axis=0) / max(placed.sum(), 1)) * placed).astype(np.float32)
+    return View(unit((left * values)[:, 1:]) * (roots > 0)[:, None], centred=True)
 
 
-def join(holders: Matrix, views: list[Floats]) -> DocumentGraph:
-    """Join each document to its 16 nearest in all `views` together; in a small corpus, to fewer."""
-    size = holders.shape[1]
-    positions = unit(np.hstack(views)) * (np.bincount(holders.indices, minlength=size) > 0)[:, None]
-    placed: Ints = np.flatnonzero(positions.any(axis=1))
-    pairs = nearest(positions[placed], int(np.clip(len(placed) ** 0.5 / 6, 2, NEIGHBOURS)))
-    sources, targets, cosines = (column.to_numpy() for column in pairs.filter(pl.col("similarity") > 0))
-    ends = placed[sources].astype(np.int32), placed[targets].astype(np.int32)
-    links = csr_array((cosines.astype(np.float32), ends), shape=(size, size))
-    links = links + links.T
-    return DocumentGraph(holders, positions.astype(np.float16), _scaled(links, links.sum(axis=1)))
+def place(weights: Matrix, views: list[View]) -> Floats:
+    """Return each document's unit vector in all `views` together. Entries past the end of a view do not count in it."""
+    columns = offsets_of(np.array([view.vectors.shape[1] for view in views]))
+    positions = np.empty((weights.shape[0], columns[-1]), np.float32)
+    pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
+    for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
+        vectors = np.pad(view.vectors, ((0, weights.shape[1] - len(view.vectors)), (0, 0)))
+        for rows in pieces:
+            part[rows] = unit(weights[rows] @ vectors)
+        if view.centred:
+            placed = np.any(part, axis=1)[:, None]
+            mean = part.sum(axis=0, dtype=np.float64) / max(placed.sum(), 1)
+            for rows in pieces:
+                part[rows] = unit((part[rows] - mean) * placed[rows])
+    for rows in pieces:
+        positions[rows] = unit(positions[rows])
+    return positions
 
 
-def _leading(matrix: Matrix, count: int) -> Floats:
+def join(positions: Floats) -> Matrix:
+    """Return the steps that join each placed document to its 16 nearest; in a small corpus, to fewer."""
+    placed = np.count_nonzero(positions.any(axis=1))
+    links = nearest(positions, int(np.clip(placed**0.5 / 6, 2, NEIGHBOURS)))
+    links.data = np.maximum(links.data.round(6), 0)
+    links = csr_array(links + links.T)
+    return _divide_rows(links, links.sum(axis=1, dtype=np.float32))
+
+
+def _leading(matrix: Matrix, count: int) -> tuple[Floats, Floats, Floats]:
     from sklearn.utils.extmath import randomized_svd
 
     with threadpool_limits(1):
-        left, values, _ = randomized_svd(matrix, min(count, *matrix.shape), n_iter=2, random_state=0)
-    vectors: Floats = left * values
-    return vectors
+        left, values, right = randomized_svd(matrix, min(count, *matrix.shape), n_iter=2, random_state=0)
+    return left, values, right
 
 
-def _scaled(matrix: Matrix, divisors: Floats) -> Matrix:
-    return csr_array(diags_array(1 / np.maximum(divisors, 1e-9), dtype=np.float32) @ matrix)
+def _divide_rows(matrix: Matrix, divisors: Floats) -> Matrix:
+    matrix.data /= np.maximum(divisors, 1e-9).repeat(np.diff(matrix.indptr))
+    return matrix

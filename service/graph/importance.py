@@ -5,7 +5,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.service.arrays import Floats, Ints, Matrix, scramble
-from termweave.service.graph.communities import backbone
+from termweave.service.graph.communities import associations, backbone
 from termweave.service.graph.options import StructureMethod
 
 DAMPING = 0.85
@@ -20,7 +20,7 @@ def importance(method: StructureMethod, edges: pl.DataFrame, terms: int) -> Floa
     if not terms:
         return np.zeros(0)
     if method == "betweenness":
-        return betweenness(csr_array(backbone(edges, terms)))
+        return betweenness(backbone(associations(edges, terms)))
     sources, targets, weights = (column.to_numpy() for column in edges.select("source", "target", "weight"))
     upper: Matrix = csr_array((weights.astype(np.float64), (sources, targets)), shape=(terms, terms))
     return pagerank((upper + upper.T).tocsr())

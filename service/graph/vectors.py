@@ -36,13 +36,15 @@ class _Pieces:
         return (self.ids[start:end].tolist() for start, end in pairwise(self.cuts))
 
 
-def train(ids: Ints, offsets: Ints, size: int, *, dimensions: int, epochs: int) -> Vectors:
-    """Train skip-gram with negative sampling on one thread and a fixed seed, which makes it repeatable."""
+def train(ids: Ints, offsets: Ints, counts: Ints, *, dimensions: int, epochs: int) -> Vectors:
+    """Train skip-gram with negative sampling on one thread and a fixed seed, which makes it repeatable.
+
+    `counts` is how often each entry of the vocabulary is among `ids`.
+    """
     from gensim.models import Word2Vec
 
     long = np.flatnonzero(np.diff(offsets) > _PIECE)
     cuts = np.unique(np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], _PIECE) for at in long)]))
-    counts = np.bincount(ids, minlength=size)
     common = max(_COMMON_COUNT, _COMMON_SHARE * len(ids))
     seen = np.minimum(counts, np.sqrt(counts * common) + common).sum()  # What gensim's subsampling leaves.
     epochs = epochs or int(np.clip(round(TRAINING_WORDS / seen), 1, 20))

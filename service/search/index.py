@@ -1,14 +1,28 @@
 """Which documents hold a word or phrase, and where."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 import polars as pl
-from scipy.sparse import vstack
+from scipy.sparse import csr_array, vstack
 
-from termweave.service.arrays import Ints, Mask, Matrix, blocks, flatten, index_in, offsets_of, owners, take_runs, tally
+from termweave.service.arrays import (
+    Ints,
+    Mask,
+    Matrix,
+    blocks,
+    flatten,
+    index_in,
+    offsets_of,
+    owners,
+    search_in,
+    take_runs,
+    tally,
+)
+from termweave.service.parallel import in_threads
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.text.spellings import fold, parts
 from termweave.service.text.tokenise import tokenise
@@ -33,6 +47,13 @@ class Patterns:
     symbols: Ints
     offsets: Ints
 
+    def names(self, rows: Ints) -> pl.Series:
+        """Return a string for each of some phrases that is equal for equal runs."""
+        taken, offsets = take_runs(self.offsets, rows)
+        symbols = pl.DataFrame({"row": owners(offsets), "symbol": self.symbols[taken]})
+        joined = symbols.group_by("row").agg(pl.col("symbol").cast(pl.String).str.join(" "))
+        return pl.repeat("", len(rows), eager=True).scatter(joined["row"], joined["symbol"])
+
 
 @dataclass(frozen=True)
 class Index:
@@ -45,6 +66,9 @@ class Index:
     """With `form_keys`: the keys of each spelling. A URL has several, and a comma none."""
     postings: Matrix
     """Keys by documents: how often each holds each."""
+    phrases: pl.Series
+    phrase_postings: Matrix
+    """The same for the vocabulary's `phrases`, by their sorted `Patterns.names`. Any other is found in the tokens."""
 
     @cached_property
     def documents(self) -> int:
@@ -76,20 +100,27 @@ class Index:
     def signatures(self, phrases: Sequence[str]) -> pl.Series:
         """Return a string for each phrase that is equal for phrases that match the same text."""
         patterns = self.patterns(phrases)
-        keys = pl.DataFrame({"phrase": owners(patterns.offsets), "key": patterns.symbols >> 1})
-        joined = keys.group_by("phrase").agg(pl.col("key").cast(pl.String).str.join(" "))
-        return pl.repeat("", len(phrases), eager=True).scatter(joined["phrase"], joined["key"]).rename("signature")
+        return replace(patterns, symbols=patterns.symbols >> 1).names(np.arange(len(phrases))).rename("signature")
+
+    def with_phrases(self, texts: Sequence[str]) -> "Index":
+        """Return an index that has counted those of `texts` that are phrases."""
+        patterns = self.patterns(texts)
+        rows = np.flatnonzero(np.diff(patterns.offsets) > 1)
+        named = pl.DataFrame({"name": patterns.names(rows), "row": rows}).unique("name", keep="first").sort("name")
+        counts = self.count([texts[row] for row in named["row"]])
+        return replace(self, phrases=named["name"], phrase_postings=_narrow(counts))
 
     def count(self, phrases: Sequence[str]) -> Matrix:
         """Return phrases by documents: how often each holds each."""
         patterns = self.patterns(phrases)
         lengths = np.diff(patterns.offsets)
-        words = np.flatnonzero(lengths == 1)
-        keys = patterns.symbols[patterns.offsets[words]] >> 1
-        counts = tally(words[keys >= 0], keys[keys >= 0], (len(phrases), self.postings.shape[0]))
-        found = self._find(patterns, lengths > 1)
-        longer = tally(found.phrases, self.tokens.document_of(found.starts), (len(phrases), self.documents))
-        return (counts @ self.postings + longer).sorted_indices()
+        (keys, counted), words, longer = np.full((2, len(phrases)), -1), lengths == 1, np.flatnonzero(lengths > 1)
+        keys[words] = patterns.symbols[patterns.offsets[:-1][words]] >> 1
+        if len(longer):
+            counted[longer] = search_in(patterns.names(longer), self.phrases)
+        found = self._find(patterns, (lengths > 1) & (counted < 0))
+        others = tally(found.phrases, self.tokens.document_of(found.starts), (len(phrases), self.documents))
+        return _rows(self.postings, keys) + (_rows(self.phrase_postings, counted) + others)
 
     def locate(self, phrases: Sequence[str], documents: Ints | None = None, *, whole_tokens: bool = False) -> Found:
         """Find every match of `phrases`, in some sorted documents or all. `whole_tokens` ignores parts of URLs."""
@@ -109,15 +140,20 @@ class Index:
         phrases = np.flatnonzero(asked & ~unknown)
         if documents is None:
             documents = self._candidates(patterns, phrases)
-        found = [(np.empty(0, np.int64),) * 3]
-        for first, last in blocks(offsets_of(np.diff(self.tokens.offsets)[documents])) if len(phrases) else ():
-            positions, offsets = take_runs(self.tokens.offsets, documents[first:last])
+
+        def read(span: tuple[int, int]) -> list[tuple[Ints, Ints, Ints]]:
+            positions, offsets = take_runs(self.tokens.offsets, documents[slice(*span)])
             symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
+            matches = []
             for matched, starts, ends in _walk(patterns, phrases, symbols):
-                inside = np.searchsorted(offsets, places[starts], "right") == np.searchsorted(
-                    offsets, places[ends], "right"
-                )
-                found.append((matched[inside], positions[places[starts[inside]]], positions[places[ends[inside]]] + 1))
+                first, last = places[starts], places[ends]
+                inside = last < offsets[np.searchsorted(offsets, first, "right")]
+                matches.append((matched[inside], positions[first[inside]], positions[last[inside]] + 1))
+            return matches
+
+        lengths = self.tokens.offsets[documents + 1] - self.tokens.offsets[documents]
+        spans = blocks(offsets_of(lengths)) if len(phrases) else ()
+        found = [(np.empty(0, np.int64),) * 3, *chain.from_iterable(in_threads(read, spans))]
         return Found(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
     def _candidates(self, patterns: Patterns, phrases: Ints) -> Ints:
@@ -138,12 +174,25 @@ def make_index(tokens: Tokens, words: pl.Series, lexicon: Lexicon) -> Index:
     pieces, form_offsets = flatten(parts(words))
     form_keys = lexicon.keys[index_in(pieces, lexicon.words)]
     keys = int(lexicon.keys.max(initial=0)) + 1
-    counts = []
-    for first, last in blocks(tokens.offsets):
-        offsets = tokens.offsets[first : last + 1]
-        taken, part_offsets = take_runs(form_offsets, tokens.ids[offsets[0] : offsets[-1]])
-        counts.append(tally(owners(part_offsets[offsets - offsets[0]]), form_keys[taken], (last - first, keys)))
-    return Index(tokens, lexicon, form_keys, form_offsets, vstack(counts, format="csr").T.tocsr())
+
+    def count(block: Tokens) -> Matrix:
+        taken, offsets = take_runs(form_offsets, block.ids)
+        return _narrow(tally(owners(offsets[block.offsets]), form_keys[taken], (len(block.offsets) - 1, keys)))
+
+    postings = vstack(list(in_threads(count, tokens.blocks())), format="csr").T.tocsr()
+    return Index(tokens, lexicon, form_keys, form_offsets, postings, pl.Series(dtype=pl.String), postings[:0])
+
+
+def _narrow(counts: Matrix) -> Matrix:
+    """Keep counts in as few bytes as they need."""
+    data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
+    return csr_array((data, counts.indices.copy(), counts.indptr), counts.shape)
+
+
+def _rows(counts: Matrix, rows: Ints) -> Matrix:
+    """Take rows, and an empty one for each that is negative."""
+    taken = counts[rows[rows >= 0]]
+    return csr_array((taken.data, taken.indices, taken.indptr[offsets_of(rows >= 0)]), (len(rows), counts.shape[1]))
 
 
 def _symbols(tokens: Tokens, positions: Ints, form_keys: Ints, form_offsets: Ints) -> tuple[Ints, Ints]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, factorise, flatten, index_in
+from termweave.service.arrays import Ints, factorise, flatten, index_in, search_in
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.spellings import parts
 
@@ -32,10 +32,9 @@ class Lexicon:
         return found
 
     def _find(self, words: pl.Series) -> Ints:
-        if self.words.is_empty():
-            return np.full(len(words), -1)
-        at = self.words.search_sorted(words).clip(upper_bound=len(self.words) - 1)
-        return np.where((self.words.gather(at) == words).to_numpy(), self.keys[at.to_numpy()], -1)
+        found = search_in(words, self.words)
+        found[found >= 0] = self.keys[found[found >= 0]]
+        return found
 
 
 def make_lexicon(forms: pl.DataFrame, lemmas: Mapping[str, str], inflections: Inflections) -> Lexicon:

@@ -26,6 +26,11 @@ class Filters:
     label: str | None = None
     language: str | None = None
 
+    def check(self, corpus: Corpus) -> None:
+        """Refuse dates that could match nothing."""
+        if (self.since or self.until) and corpus.occurrences["date"].is_null().all():
+            raise InputError("No document has a date, so --since and --until match nothing. Ingest a date column.")
+
     def apply(self, occurrences: pl.DataFrame) -> pl.DataFrame:
         """Keep the rows that pass. One without a date passes no date filter."""
         kept = pl.lit(True)
@@ -44,8 +49,7 @@ class Filters:
 def search(build: Build, corpus: Corpus, text: str, *, top: int, filters: Filters) -> pl.DataFrame:
     """Return the occurrences that match, best first by BM25."""
     query = parse(text)
-    if (filters.since or filters.until) and corpus.occurrences["date"].is_null().all():
-        raise InputError("No document has a date, so --since and --until match nothing. Ingest a date column.")
+    filters.check(corpus)
     matcher = Matcher(build.index, [query])
     documents = corpus.occurrences["document"].to_numpy()
     scored = corpus.occurrences.with_columns(score=matcher.scores(query)[documents].round(4))

@@ -1,11 +1,13 @@
 """Join words that keep standing side by side into phrases."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, factorise, spans
+from termweave.service.arrays import Floats, Ints, KeySet, Mask, distinct_counts, factorise, held_by, occurrences
+from termweave.service.parallel import in_threads
 from termweave.service.text.tokens import Mark, Tokens
 
 LEAST_NPMI = 0.4
@@ -15,11 +17,11 @@ LONGEST = 3
 
 @dataclass(frozen=True)
 class Items:
-    """The content words and phrases of a corpus, in the order of the text."""
+    """The content words and phrases of a block of documents, in the order of the text."""
 
-    texts: pl.Series
+    tokens: Tokens
     ids: Ints
-    """Each item's row in `texts`."""
+    """Each item's row in the list of texts."""
     positions: Ints
     """Its first token."""
     lengths: Ints
@@ -28,71 +30,110 @@ class Items:
     modifier: Mask
     """Whether it can start a phrase."""
 
-    def select(self, kept: Mask) -> "Items":
-        """Keep some items."""
-        return replace(self, **{name: column[kept] for name, column in vars(self).items() if name != "texts"})
+    def documents(self, rows: Ints | Mask) -> Ints:
+        """Return the corpus's numbers for the documents of some items."""
+        return self.tokens.first + self.tokens.document_of(self.positions[rows])
 
 
-def join_phrases(items: Items, tokens: Tokens, words: pl.Series, least_documents: int) -> Items:
-    """Replace each recurring pair of adjacent items by one, up to three words long.
+def join_phrases(blocks: list[Items], texts: pl.Series, words: pl.Series, least_documents: int) -> pl.Series:
+    """In `blocks`, replace each recurring pair of adjacent items by one, up to three words long. Return the new texts.
 
     A pair is a noun or adjective and then a term, with nothing but a space between them in the text. It recurs if its
     normalised pointwise mutual information is at least 0.4, in `least_documents` and at least three documents.
     Of two pairs that overlap, the stronger wins. `words` gives each spelling's folded form.
     """
     for _ in range(LONGEST - 1):
-        strength = _strengths(items, tokens, max(least_documents, LEAST_DOCUMENTS))
-        padded = np.pad(strength, 1)
-        starts = np.flatnonzero((strength > padded[:-2]) & (strength >= padded[2:]))
-        if not len(starts):
+        pairs, strengths = _associated(blocks, len(texts), least := max(least_documents, LEAST_DOCUMENTS))
+        found = list(in_threads(partial(_find, pairs), blocks))
+        holders = ((items.documents(starts), numbers) for items, (starts, numbers) in zip(blocks, found, strict=True))
+        strengths[~held_by(holders, len(strengths), least)] = 0
+        found = [_strongest(starts, numbers, strengths) for starts, numbers in found]
+        spelt = pl.concat(in_threads(lambda pair: _spellings(pair[0], *pair[1]), zip(blocks, found, strict=True)))
+        if spelt.is_empty():
             break
-        items = _join(items, starts, tokens, words)
-    return items
+        names = _names(spelt, words, texts.gather(pairs.keys & 0xFFFFFFFF))
+        known = len(texts)
+        texts, renumbered = factorise(pl.concat([texts, names["name"]]))
+        joined = np.zeros(len(strengths), np.int32)
+        joined[names["pair"].to_numpy()] = renumbered[known:]
+        for at, (starts, numbers) in enumerate(found):
+            blocks[at] = _join(blocks[at], renumbered, starts, joined[numbers])
+    return texts
 
 
-def _strengths(items: Items, tokens: Tokens, least_documents: int) -> np.typing.NDArray[np.float32]:
-    """Return, for each item, the NPMI of the recurring pair that it starts, or 0."""
+def _pairs(items: Items) -> tuple[Ints, Ints]:
+    """Return the items that could start a phrase, and a key for each with its next."""
     adjacent = (items.positions[:-1] + items.lengths[:-1] == items.positions[1:]) & (items.ids[:-1] != items.ids[1:])
     fits = items.modifier[:-1] & items.wanted[1:] & (items.lengths[:-1] + items.lengths[1:] <= LONGEST)
-    starts = np.flatnonzero(adjacent & fits & ~tokens.marked(Mark.PAUSE)[items.positions[1:]])
-    share = np.bincount(items.ids, minlength=len(items.texts)) / max(len(items.ids), 1)
-    left, right = items.ids[starts], items.ids[starts + 1]
-    pairs = pl.DataFrame(
-        {
-            "pair": left.astype(np.int64) * len(share) + right,
-            "document": tokens.document_of(items.positions[starts]),
-            "chance": share[left] * share[right],
-        }
+    starts = np.flatnonzero(adjacent & fits & ~items.tokens.marked(Mark.PAUSE)[items.positions[1:]])
+    return starts, items.ids[starts].astype(np.int64) << 32 | items.ids[starts + 1]
+
+
+def _associated(blocks: list[Items], size: int, least: int) -> tuple[KeySet, Floats]:
+    """Return the pairs that occur `least` times with a high enough NPMI, and that NPMI."""
+    counts = occurrences((items.ids for items in blocks), size)
+    keys, together = distinct_counts(np.concatenate([keys for _, keys in in_threads(_pairs, blocks)]))
+    keys, seen = keys[together >= least], together[together >= least] / max(counts.sum(), 1)
+    share = counts / max(counts.sum(), 1)
+    npmi = np.log(seen / (share[keys >> 32] * share[keys & 0xFFFFFFFF])) / -np.log(seen)
+    return KeySet(keys[npmi >= LEAST_NPMI]), npmi[npmi >= LEAST_NPMI].astype(np.float32)
+
+
+def _find(pairs: KeySet, items: Items) -> tuple[Ints, Ints]:
+    starts, keys = _pairs(items)
+    rows, numbers = pairs.find(keys)
+    return starts[rows], numbers
+
+
+def _strongest(starts: Ints, numbers: Ints, strengths: Floats) -> tuple[Ints, Ints]:
+    """Keep the pairs that no stronger one overlaps. Of two equals the earlier wins."""
+    own, overlap = strengths[numbers], np.diff(starts) == 1
+    wins = own > 0
+    wins[1:] &= own[1:] > own[:-1] * overlap
+    wins[:-1] &= own[:-1] >= own[1:] * overlap
+    return starts[wins], numbers[wins]
+
+
+def _spellings(items: Items, starts: Ints, numbers: Ints) -> pl.DataFrame:
+    """Count how each pair is spelt. Its head and its tail have one token or two."""
+    columns = {"pair": pl.Series(numbers)}
+    for name, rows in (("head", starts), ("tail", starts + 1)):
+        first, last = items.positions[rows], items.positions[rows] + items.lengths[rows] - 1
+        columns[name] = pl.Series(items.tokens.ids[first])
+        columns[f"{name}_end"] = pl.Series(items.tokens.ids[last]).set(pl.Series(first == last), None)
+    return pl.DataFrame(columns).group_by(*columns).len()
+
+
+def _names(spelt: pl.DataFrame, words: pl.Series, lemmas: pl.Series) -> pl.DataFrame:
+    """A phrase takes its commonest spelling, ending in a lemma unless it hardly ever does ("united states")."""
+    count = pl.col("len")
+    spelt = spelt.group_by(pl.exclude("len")).agg(count.sum())
+    spelt = spelt.select(
+        "pair",
+        count,
+        lemma=lemmas.gather(spelt["pair"]),
+        **{
+            name: pl.concat_str(
+                words.gather(spelt[name]), words.gather(spelt[f"{name}_end"]), separator=" ", ignore_nulls=True
+            )
+            for name in ("head", "tail")
+        },
     )
-    seen = pl.len().over("pair") / len(items.ids)
-    npmi = (seen / pl.col("chance")).log() / -seen.log()
-    recurs = (npmi >= LEAST_NPMI) & (pl.col("document").n_unique().over("pair") >= least_documents)
-    strength = np.zeros(len(items.ids), np.float32)
-    strength[starts] = pairs.select(pl.when(recurs).then(npmi).otherwise(0)).to_series().to_numpy()
-    return strength
+    head, tail = (
+        pl.col(name).filter(pl.col(f"{name}s") == pl.col(f"{name}s").max()).min() for name in ("head", "tail")
+    )
+    counted = spelt.with_columns(heads=count.sum().over("pair", "head"), tails=count.sum().over("pair", "tail"))
+    plain = count.filter(pl.col("tail") == pl.col("lemma")).sum() / count.sum() >= 0.05
+    named = counted.group_by("pair").agg(head, tail, pl.col("lemma").first(), plain=plain)
+    return named.select("pair", name=pl.col("head") + " " + pl.when("plain").then("lemma").otherwise("tail"))
 
 
-def _join(items: Items, starts: Ints, tokens: Tokens, words: pl.Series) -> Items:
-    """Join each item at `starts` with the next.
-
-    A phrase takes its commonest spelling, ending in a lemma unless it hardly ever does ("united states").
-    """
-
-    def spelt(chosen: Ints) -> pl.Series:
-        lengths = items.lengths[chosen]
-        taken = tokens.ids[spans(items.positions[chosen], lengths)]
-        table = pl.DataFrame({"item": np.repeat(chosen, lengths), "word": words.gather(taken)})
-        return table.group_by("item", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
-
-    lemmas = items.texts.gather(items.ids[starts + 1])
-    pairs = pl.DataFrame({"left": items.ids[starts], "lemma": lemmas, "head": spelt(starts), "tail": spelt(starts + 1)})
-    head, tail, lemma = pl.col("head"), pl.col("tail"), pl.col("lemma")
-    ending = pl.when((tail == lemma).mean() >= 0.05).then(lemma.first()).otherwise(tail.mode().min())
-    named = pairs.select((head.mode().min() + " " + ending).over("left", "lemma")).to_series()
-    texts, renumbered = factorise(pl.concat([items.texts, named]))
+def _join(items: Items, renumbered: Ints, starts: Ints, phrases: Ints) -> Items:
+    """Join each item at `starts` with the next."""
     ids, lengths, wanted = renumbered[items.ids], items.lengths.copy(), items.wanted.copy()
-    ids[starts], wanted[starts] = renumbered[len(items.texts) :], True
+    ids[starts], wanted[starts] = phrases, True
     lengths[starts] += lengths[starts + 1]
     kept = np.ones(len(ids), bool)
     kept[starts + 1] = False
-    return replace(items, texts=texts, ids=ids, lengths=lengths, wanted=wanted).select(kept)
+    joined = replace(items, ids=ids, lengths=lengths, wanted=wanted)
+    return replace(items, **{name: column[kept] for name, column in vars(joined).items() if name != "tokens"})

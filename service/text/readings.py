@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, factorise, owners, spread, tally
+from termweave.service.arrays import Ints, Mask, factorise, held_by, owners
 from termweave.service.settings import Settings
 from termweave.service.text import sampling
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.spellings import Kind, fold
-from termweave.service.text.tagger import Passages
 from termweave.service.text.tokens import Mark, Tokens
 from termweave.service.text.votes import attested, vote
 
@@ -37,7 +36,7 @@ def read(
     salts: Ints,
     inflections: Inflections,
     settings: Settings,
-    tag: Callable[[Iterator[Passages], int], pl.DataFrame],
+    tag: Callable[[sampling.Contexts], pl.DataFrame],
 ) -> Readings:
     """Tag the words of the documents that are in the pipeline's language (`home`).
 
@@ -45,27 +44,27 @@ def read(
     cannot judge it.
     """
     words, word_of = factorise(forms["word"])
-    documents = owners(tokens.offsets)
-    counted = (forms["kind"] == Kind.WORD).to_numpy()[tokens.ids] & ~tokens.marked(Mark.NOISE | Mark.REPEATED)
-    at_home = counted & home[documents]
-    foreign = 2 * np.bincount(word_of[tokens.ids[at_home]], minlength=len(words)) < np.bincount(
-        word_of[tokens.ids[counted]], minlength=len(words)
+    usable = (forms["kind"] == Kind.WORD).to_numpy()[tokens.ids] & ~tokens.marked(Mark.NOISE | Mark.REPEATED)
+    everywhere, abroad = (
+        np.bincount(word_of, tokens.counts(where), len(words)) for where in (usable, usable & tokens.within(~home))
     )
-    usable = at_home & ~foreign[word_of][tokens.ids]
+    foreign = 2 * abroad > everywhere
+    usable &= tokens.within(home)
+    taggable = ~foreign[word_of]
     shown = replace(tokens, spellings=_unshouted(forms, tokens))
     if settings.tagging == "token":
-        positions: Ints = np.flatnonzero(usable)
-        passages = sampling.throughout(shown, positions)
+        contexts = sampling.throughout(shown, np.flatnonzero(usable & taggable[tokens.ids]))
     else:
         if inflections.nouns:  # A word too rare for a term needs only a lemma, and that can be guessed.
             families, family_of = factorise(pl.Series([inflections.guess(word) for word in words], dtype=pl.String))
-            counts = tally(documents[usable], family_of[word_of][tokens.ids[usable]], (len(home), len(families)))
-            usable &= (spread(counts) >= settings.least_documents(len(home)))[family_of[word_of]][tokens.ids]
-        positions = sampling.sample(tokens, word_of, usable, salts)
-        passages = sampling.around(shown, positions)
-    del documents, counted, at_home, usable
+            family_of = np.where(taggable, family_of[word_of], len(families))
+            least = settings.least_documents(len(home))
+            taggable &= held_by(_holders(tokens, usable, family_of), len(families) + 1, least)[family_of]
+        usable &= taggable[tokens.ids]
+        contexts = sampling.around(shown, sampling.sample(tokens, word_of, usable, salts))
+    del usable
 
-    tags = tag(passages, len(positions))
+    tags, positions = tag(contexts), contexts.positions
     tags = tags.with_columns(lemma=fold(tags["lemma"]), word=forms["word"].gather(tokens.ids[positions]))
     names = _names(forms, tokens) if inflections.nouns else forms["word"].clear()
     named = pl.col("word").is_in(names.implode())
@@ -87,9 +86,16 @@ def read(
     return Readings(tokens, forms, lemmas)
 
 
+def _holders(tokens: Tokens, usable: Mask, number_of: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Yield the documents of the `usable` tokens, with the numbers of their spellings."""
+    for block in tokens.blocks():
+        kept = usable[tokens.offsets[block.first] :][: len(block.ids)]
+        yield block.first + owners(block.offsets)[kept], number_of[block.ids[kept]]
+
+
 def _names(forms: pl.DataFrame, tokens: Tokens) -> pl.Series:
     """Return the words that end like a verb but are written as a name, so that "Manning" is no form of "man"."""
-    inside = np.bincount(tokens.ids[~tokens.marked(Mark.PAUSE | Mark.LINE)], minlength=len(forms))
+    inside = tokens.counts(~tokens.marked(Mark.PAUSE | Mark.LINE))
     uses = forms.with_columns(uses=inside).filter(pl.col("word").str.contains("(?:ed|ing)$"))
     capital = pl.col("uses").filter(pl.col("spelling").str.contains(r"^\p{Lu}\p{Ll}")).sum()
     return uses.group_by("word").agg(name=capital >= (0.9 * pl.col("uses").sum()).clip(3)).filter("name")["word"]
@@ -99,7 +105,7 @@ def _unshouted(forms: pl.DataFrame, tokens: Tokens) -> pl.Series:
     """Give capitals their word's commonest spelling, or the tagger takes every word of a headline for a name."""
     spelling = pl.col("spelling")
     commonest = spelling.get(pl.col("count").arg_max()).over("word")
-    counted = forms.with_columns(count=np.bincount(tokens.ids, minlength=len(forms)))
+    counted = forms.with_columns(count=tokens.counts())
     return counted.select(
         pl.when(spelling == spelling.str.to_uppercase()).then(commonest).otherwise(spelling)
     ).to_series()

@@ -1,16 +1,21 @@
-"""Find text that documents share: reposts, quoted replies, signatures and the footers of a site."""
+"""Find text that documents share: reposts, quoted replies, signatures and the footers of a site.
+
+Three passes go over blocks of documents: which passages occur twice, who held each first, and what that covers.
+"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.service.arrays import Ints, Mask, owners, scramble, spans, tally
+from termweave.service.arrays import Ints, KeySet, Mask, distinct_counts, owners, scramble, spans
+from termweave.service.parallel import in_threads
 from termweave.service.text.tokens import Mark, Tokens
 
 RUN_WORDS = 12
 NEAR_DUPLICATE = 0.8
-_BASE = np.uint64(0x100000001B3)
+_BASE = 0x100000001B3
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,20 @@ class Repeats:
     """For each document, the first of its group of near-duplicates: itself, for most."""
 
 
+@dataclass(frozen=True)
+class _Shared:
+    """The passages of a block that occur more than once in the corpus."""
+
+    block: Tokens
+    word_counts: Ints
+    """Of each of the block's documents."""
+    numbers: Ints
+    """Equal passages have equal numbers."""
+    starts: Ints
+    lengths: Ints
+    documents: Ints
+
+
 def find_repeats(tokens: Tokens, word_of: Ints, order: Ints) -> Repeats:
     """Find the words that an earlier document already holds. `order` gives each document's rank in time.
 
@@ -31,85 +50,85 @@ def find_repeats(tokens: Tokens, word_of: Ints, order: Ints) -> Repeats:
     hold, one of three to five that five hold, or a shorter one that a twentieth of them (at least ten) hold.
     Two documents are near-duplicates if such passages make up 80% of the longer one.
     """
-    present = (word_of >= 0)[tokens.ids]
-    positions = np.flatnonzero(present)
-    offsets = np.searchsorted(positions, tokens.offsets)
-    hashes = scramble(word_of)[tokens.ids[positions]]
-    ranks = order.astype(np.int32)[owners(offsets)]
-    lines = np.cumsum(tokens.marked(Mark.LINE), dtype=np.int32)[positions]
-    del positions
-
-    earliest = ranks.copy()
-    _cover_runs(earliest, hashes, ranks)
-    _cover_lines(earliest, hashes, ranks, lines, len(order))
-    repeated = earliest < ranks
-    mask = np.zeros(len(tokens.ids), bool)
-    mask[present] = repeated
-    return Repeats(mask, _originals(ranks[repeated], earliest[repeated], np.diff(offsets), order))
-
-
-def _cover_runs(earliest: Ints, hashes: NDArray[np.uint64], ranks: Ints) -> None:
-    count = len(hashes) - RUN_WORDS + 1
-    if count <= 0:
-        return
-    runs = np.zeros(count, np.uint64)
-    for step in range(RUN_WORDS):
-        runs *= _BASE
-        runs += hashes[step : step + count]
-    # Sorting one slice of the hash space at a time bounds the memory.
-    slices = 1 + count // 4_000_000
-    slice_of = np.where(ranks[:count] == ranks[-count:], (runs % np.uint64(slices)).astype(np.int16), np.int16(-1))
-    for number in range(slices):
-        starts = np.flatnonzero(slice_of == number)
-        first, _ = _first_holders(runs[starts], ranks[starts])
-        late = first < ranks[starts]
-        starts, first = starts[late], first[late]
-        for step in range(RUN_WORDS):
-            earliest[starts + step] = np.minimum(earliest[starts + step], first)
-
-
-def _cover_lines(earliest: Ints, hashes: NDArray[np.uint64], ranks: Ints, lines: Ints, documents: int) -> None:
-    starts = np.flatnonzero(np.diff(lines, prepend=-1))
-    if not len(starts):
-        return
-    lengths = np.diff(starts, append=len(lines))
-    # Hashing each word with the one before it on the line makes the sum depend on their order.
-    pairs = np.roll(hashes, 1)
-    pairs[starts] = 1
-    pairs |= np.uint64(1)
-    pairs *= hashes
-    pairs ^= hashes >> np.uint64(17)
-    first, holders = _first_holders(np.add.reduceat(pairs, starts), ranks[starts], count=True)
-    needed = np.select([lengths >= 6, lengths >= 3], [2, 5], max(10, documents // 20))
-    late = (holders >= needed) & (first < ranks[starts])
-    covered = spans(starts[late], lengths[late])
-    earliest[covered] = np.minimum(earliest[covered], np.repeat(first[late], lengths[late]))
-
-
-def _first_holders(keys: NDArray[np.uint64], ranks: Ints, *, count: bool = False) -> tuple[Ints, Ints]:
-    """For each key, return the lowest rank that holds an equal one and, if asked, how many ranks do."""
-    first, holders = ranks.copy(), np.ones(len(keys) if count else 0, np.int32)
-    if not len(keys):
-        return first, holders
-    order = np.lexsort((ranks, keys)) if count else np.argsort(keys)
-    keys, ranks = keys[order], ranks[order]
-    new_key = np.concatenate([[True], keys[1:] != keys[:-1]])
-    starts = np.flatnonzero(new_key)
-    sizes = np.diff(starts, append=len(keys))
-    first[order] = np.repeat(np.minimum.reduceat(ranks, starts), sizes)
-    if count:
-        new_holder = new_key | (np.diff(ranks, prepend=-1) != 0)
-        holders[order] = np.repeat(np.add.reduceat(new_holder, starts, dtype=np.int32), sizes)
-    return first, holders
-
-
-def _originals(ranks: Ints, earliest: Ints, lengths: Ints, order: Ints) -> Ints:
-    by_rank = np.argsort(order)
-    shared = tally(by_rank[ranks], by_rank[earliest], (len(order), len(order)))
-    copies, sources = owners(shared.indptr), shared.indices
-    near = shared.data >= NEAR_DUPLICATE * np.maximum(lengths[copies], lengths[sources])
+    counted, hashes = word_of >= 0, scramble(word_of)
+    twice = _twice(tokens, counted, hashes)
+    blocks = list(in_threads(partial(_shared, counted, hashes, twice), tokens.blocks()))
+    first, holders = np.full(len(twice.keys), len(order), np.int32), np.zeros(len(twice.keys), np.int32)
+    order = order.astype(np.int32)
+    for shared in blocks:
+        np.minimum.at(first, shared.numbers, order[shared.documents])
+        held, _ = distinct_counts(shared.numbers.astype(np.int64) << 32 | shared.documents)
+        np.add.at(holders, held >> 32, np.int32(1))
+    word_counts, by_rank = np.concatenate([shared.word_counts for shared in blocks]), np.argsort(order)
     originals = np.arange(len(order), dtype=np.int32)
-    originals[copies[near]] = sources[near]
+
+    def cover(shared: _Shared) -> Mask:
+        needed = np.select([shared.lengths >= 6, shared.lengths >= 3], [2, 5], max(10, len(order) // 20))
+        late = (holders[shared.numbers] >= needed) & (first[shared.numbers] < order[shared.documents])
+        documents = shared.block.first + np.arange(len(shared.word_counts)).repeat(shared.word_counts)
+        earliest, lengths = order[documents], shared.lengths[late]
+        np.minimum.at(earliest, spans(shared.starts[late], lengths), first[shared.numbers[late]].repeat(lengths))
+        repeated = earliest < order[documents]
+        pairs, words = distinct_counts(documents[repeated] << 32 | by_rank[earliest[repeated]])
+        copies, sources = pairs >> 32, pairs & 0xFFFFFFFF
+        near = words >= NEAR_DUPLICATE * np.maximum(word_counts[copies], word_counts[sources])
+        originals[copies[near]] = sources[near]
+        mask = np.zeros(len(shared.block.ids), bool)
+        mask[counted[shared.block.ids]] = repeated
+        return mask
+
+    mask = np.concatenate(list(in_threads(cover, blocks)))
     while (originals != originals[originals]).any():
         originals = originals[originals]
-    return originals
+    return Repeats(mask, originals)
+
+
+def _twice(tokens: Tokens, counted: Mask, hashes: NDArray[np.uint64]) -> KeySet:
+    keys, end = np.empty(len(tokens.ids) + np.count_nonzero(tokens.marked(Mark.LINE)), np.uint64), 0
+    for found in in_threads(lambda block: _passages(counted, hashes, block)[0], tokens.blocks()):
+        keys[end : (end := end + len(found))] = found
+    keys = keys[:end]
+    keys.sort()
+    again = keys[1:] == keys[:-1]
+    again[1:] &= ~again[:-1]
+    return KeySet(keys[1:][again])
+
+
+def _shared(counted: Mask, hashes: NDArray[np.uint64], twice: KeySet, block: Tokens) -> _Shared:
+    keys, starts, lengths, offsets = _passages(counted, hashes, block)
+    rows, numbers = twice.find(keys)
+    documents = block.first + owners(offsets)[starts[rows]]
+    return _Shared(block, np.diff(offsets), numbers, starts[rows].astype(np.int32), lengths[rows], documents)
+
+
+def _passages(counted: Mask, hashes: NDArray[np.uint64], block: Tokens) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return the key, first word and length of every run and line, and where each document's words start."""
+    positions = np.flatnonzero(counted[block.ids])
+    words, offsets = hashes[block.ids[positions]], np.searchsorted(positions, block.offsets)
+    documents = owners(offsets)
+    runs = np.flatnonzero(documents[: 1 - RUN_WORDS] == documents[RUN_WORDS - 1 :])
+    lines = np.flatnonzero(np.diff(np.cumsum(block.marked(Mark.LINE), dtype=np.int32)[positions], prepend=-1))
+    # Hashing each word with the one before it on the line makes the sum depend on their order.
+    pairs = np.roll(words, 1)
+    pairs[lines] = 1
+    pairs |= np.uint64(1)
+    pairs *= words
+    pairs ^= words >> np.uint64(17)
+    return (
+        np.concatenate([_rolling(words, RUN_WORDS)[runs], np.add.reduceat(pairs, lines)]),
+        np.concatenate([runs, lines]),
+        np.concatenate([np.full(len(runs), RUN_WORDS), np.diff(lines, append=len(words))], dtype=np.int32),
+        offsets,
+    )
+
+
+def _rolling(hashes: NDArray[np.uint64], length: int) -> NDArray[np.uint64]:
+    """Return the polynomial hash of each run of `length`, by doubling."""
+    if length == 1:
+        return hashes
+    right = 1 if length % 2 else length // 2
+    left = _rolling(hashes, length - right)
+    tail = (hashes if length % 2 else left)[length - right :]
+    joined = left[: len(tail)] * np.uint64(pow(_BASE, right, 2**64))
+    joined += tail
+    return joined

@@ -1,11 +1,13 @@
 """Choose the passages that the tagger sees."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, blocks, offsets_of, owners, scramble, spans
+from termweave.service.arrays import Ints, Mask, blocks, offsets_of, scramble, spans
+from termweave.service.parallel import in_threads
 from termweave.service.text.spellings import LONGEST_TERM
 from termweave.service.text.tagger import Passages
 from termweave.service.text.tokens import Mark, Tokens
@@ -22,54 +24,78 @@ def sample(tokens: Tokens, word_of: Ints, usable: Mask, salts: Ints) -> Ints:
     """Return the sorted positions of a few `usable` tokens of each word: 3 of a rare one, up to 25 of a common one.
 
     `word_of` maps spellings to words. A token's lot is the hash of its document's salt and its place in that
-    document, so the choice does not depend on the order of the documents.
+    document, so the choice does not depend on the order of the documents, and new documents change little of it.
     """
-    counts = np.bincount(word_of[tokens.ids[usable]], minlength=word_of.max(initial=0) + 1)
+    counts = np.bincount(word_of, tokens.counts(usable), minlength=1)
     quota = np.clip(np.sqrt(counts) // 2, FEWEST_SAMPLES, MOST_SAMPLES)
     # Only lots under a bound that passes several times the quota are worth sorting.
     bound = (3 * quota + 12) / np.maximum(counts, 1) * 2.0**64
-    drawn = []
-    for first, last in blocks(tokens.offsets):
-        start = tokens.offsets[first]
-        positions = np.flatnonzero(usable[start : tokens.offsets[last]]) + start
-        documents, words = tokens.document_of(positions), word_of[tokens.ids[positions]]
-        lots = scramble(salts[documents] + (positions - tokens.offsets[documents]))
+
+    def draw(block: Tokens) -> pl.DataFrame:
+        start = tokens.offsets[block.first]
+        places = np.flatnonzero(usable[start : start + len(block.ids)])
+        shifts = salts[block.first :][: len(block.offsets) - 1] - block.offsets[:-1]
+        lots = scramble(places + shifts.repeat(np.diff(np.searchsorted(places, block.offsets))))
+        words = word_of[block.ids[places]]
         kept = lots < bound[words]
-        columns = {"position": positions, "word": words, "lot": lots, "quota": quota[words]}
-        drawn.append(pl.DataFrame({name: column[kept] for name, column in columns.items()}))
-    chosen = pl.concat(drawn).filter(pl.col("lot").rank("ordinal").over("word") <= pl.col("quota"))
-    return chosen["position"].to_numpy()
+        return pl.DataFrame(
+            {"position": places[kept] + start, "word": words[kept], "lot": lots[kept], "quota": quota[words[kept]]}
+        )
+
+    drawn = pl.concat(in_threads(draw, tokens.blocks()))
+    return drawn.filter(pl.col("lot").rank("ordinal").over("word") <= pl.col("quota"))["position"].to_numpy()
 
 
-def around(tokens: Tokens, positions: Ints) -> Iterator[Passages]:
-    """Yield shards that ask for the tags at sorted `positions`, each in its own few tokens of context."""
+@dataclass(frozen=True)
+class Contexts:
+    """Tokens to tag, in the order of the text, each with the range of tokens that the tagger sees with it."""
+
+    tokens: Tokens
+    positions: Ints
+    starts: Ints
+    ends: Ints
+
+    def select(self, rows: Ints) -> "Contexts":
+        """Keep some sorted rows."""
+        return Contexts(self.tokens, self.positions[rows], self.starts[rows], self.ends[rows])
+
+    def keys(self) -> Ints:
+        """Hash all that the tagger is told about each token, so that equal keys get equal tags."""
+        hashes, keys = self.tokens.spellings.hash().to_numpy(), [np.empty(0, np.uint64)]
+        for taken, spaces, offsets, wanted in self._passages(100 * _SHARD_TOKENS):
+            places = (np.arange(len(taken)) - offsets[:-1].repeat(np.diff(offsets))).astype(np.uint64)
+            sums = np.add.reduceat(scramble(hashes[self.tokens.ids[taken]] + 2 * places + spaces), offsets[:-1])
+            keys.append(scramble(sums[np.searchsorted(offsets, wanted, "right") - 1] + places[wanted]))
+        return np.concatenate(keys)
+
+    def shards(self) -> Iterator[Passages]:
+        """Yield the tagger's tasks."""
+        spellings = self.tokens.spellings.str.slice(0, LONGEST_TERM)
+        for taken, spaces, offsets, wanted in self._passages(_SHARD_TOKENS):
+            yield Passages(spellings.gather(self.tokens.ids[taken]).to_list(), spaces.tolist(), offsets, wanted)
+
+    def _passages(self, size: int) -> Iterator[tuple[Ints, Mask, Ints, Ints]]:
+        """Yield about `size` positions at a time, which have a space after, where passages start, and the wanted."""
+        new = (np.diff(self.starts, prepend=-1) != 0) | (np.diff(self.ends, prepend=-1) != 0)
+        starts, lengths, passages = self.starts[new], (self.ends - self.starts)[new], np.cumsum(new) - 1
+        offsets, marks = offsets_of(lengths), self.tokens.marks
+        wanted = offsets[passages] + self.positions - self.starts
+        for first, last in blocks(offsets, size):
+            taken = spans(starts[first:last], lengths[first:last])
+            spaces = (taken + 1 == len(marks)) | (marks[(taken + 1) % len(marks)] & Mark.GLUED == 0)
+            low, high = np.searchsorted(passages, [first, last])
+            yield taken, spaces, offsets[first : last + 1] - offsets[first], wanted[low:high] - offsets[first]
+
+
+def around(tokens: Tokens, positions: Ints) -> Contexts:
+    """Give each of the sorted `positions` its own few tokens of context."""
     documents = tokens.document_of(positions)
     starts = np.maximum(positions - CONTEXT, tokens.offsets[documents])
-    ends = np.minimum(positions + CONTEXT + 1, tokens.offsets[documents + 1])
-    return _shards(tokens, starts, ends - starts, positions, np.arange(len(positions)))
+    return Contexts(tokens, positions, starts, np.minimum(positions + CONTEXT + 1, tokens.offsets[documents + 1]))
 
 
-def throughout(tokens: Tokens, positions: Ints) -> Iterator[Passages]:
-    """Yield shards that ask for the tags at sorted `positions`, in the running text of their documents."""
-    pieces = offsets_of(-(-np.diff(tokens.offsets) // _PASSAGE_TOKENS))
-    documents = owners(pieces)
-    starts = tokens.offsets[documents] + (np.arange(len(documents)) - pieces[documents]) * _PASSAGE_TOKENS
-    lengths = np.minimum(tokens.offsets[documents + 1] - starts, _PASSAGE_TOKENS)
-    needed, passages = np.unique(np.searchsorted(starts, positions, side="right") - 1, return_inverse=True)
-    return _shards(tokens, starts[needed], lengths[needed], positions, passages)
-
-
-def _shards(tokens: Tokens, starts: Ints, lengths: Ints, positions: Ints, passages: Ints) -> Iterator[Passages]:
-    offsets = offsets_of(lengths)
-    wanted = offsets[passages] + positions - starts[passages]
-    spellings = tokens.spellings.str.slice(0, LONGEST_TERM)
-    for first, last in blocks(offsets, _SHARD_TOKENS):
-        taken = spans(starts[first:last], lengths[first:last])
-        following = tokens.marks[np.minimum(taken + 1, len(tokens.marks) - 1)]
-        low, high = np.searchsorted(passages, [first, last])
-        yield Passages(
-            words=spellings.gather(tokens.ids[taken]).to_list(),
-            spaces=((following & Mark.GLUED) == 0).tolist(),
-            offsets=(offsets[first : last + 1] - offsets[first]).tolist(),
-            wanted=wanted[low:high] - offsets[first],
-        )
+def throughout(tokens: Tokens, positions: Ints) -> Contexts:
+    """Leave the sorted `positions` in the running text of their documents."""
+    documents = tokens.document_of(positions)
+    starts = positions - (positions - tokens.offsets[documents]) % _PASSAGE_TOKENS
+    return Contexts(tokens, positions, starts, np.minimum(starts + _PASSAGE_TOKENS, tokens.offsets[documents + 1]))

@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Mask, owners, spans
+from termweave.service.arrays import Mask, blocks, offsets_of, spans, take_runs
 from termweave.service.search.index import Index
 from termweave.service.text.languages import function_words
 from termweave.service.text.spellings import fold
@@ -23,9 +23,11 @@ def built_in(tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, user: tu
 
     stopped: Mask = (among(debris) | forms["word"].str.ends_with("n't").to_numpy())[tokens.ids]
     for language in languages.unique():
-        stopped |= (
-            among(function_words(language))[tokens.ids] & (languages == language).to_numpy()[owners(tokens.offsets)]
-        )
+        documents = np.flatnonzero((languages == language).to_numpy())
+        function = among(function_words(language))
+        for first, last in blocks(offsets_of(np.diff(tokens.offsets)[documents])):
+            positions, _ = take_runs(tokens.offsets, documents[first:last])
+            stopped[positions[function[tokens.ids[positions]]]] = True
     return stopped
 
 

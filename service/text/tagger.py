@@ -1,5 +1,6 @@
 """The tasks that need spaCy. They run in the workers, and import it there."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -7,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Ints
+from termweave.service.arrays import Floats, Ints
+from termweave.service.text import cones
 from termweave.service.text.inflections import Inflections
+from termweave.service.text.pipeline import locate
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
+TAGS = pl.Schema({"pos": pl.String, "lemma": pl.String})
 _BATCH_TOKENS = 1_500
 
 
@@ -25,6 +28,8 @@ class Grammar:
 
     language: str
     inflections: Inflections
+    checksum: str
+    """Of the pipeline's files."""
 
 
 @dataclass(frozen=True)
@@ -33,57 +38,77 @@ class Passages:
 
     words: list[str]
     spaces: list[bool]
-    offsets: list[int]
+    offsets: Ints
     wanted: Ints
     """The tokens whose tags are asked for. The rest are their context."""
 
 
 def grammar(model: str) -> Grammar:
     """Describe a pipeline."""
-    nlp = _load(model)
+    checksum = checksum_of(model)
+    nlp = _load(model, checksum)
     index, irregular = _table(nlp, "lemma_index"), _table(nlp, "lemma_exc")
     if nlp.lang != "en" or not index:
-        return Grammar(str(nlp.lang), Inflections())
+        return Grammar(str(nlp.lang), Inflections(), checksum)
     inflections = Inflections(
         nouns=frozenset(index["noun"]),
         verbs=frozenset(index["verb"]),
         others=frozenset([*index["adj"], *index["adv"]]),
         irregular={word: lemmas[0] for pos in ("verb", "noun") for word, lemmas in irregular[pos].items()},
     )
-    return Grammar("en", inflections)
+    return Grammar("en", inflections, checksum)
 
 
-def tag(model: str, passages: Passages) -> pl.DataFrame:
-    """Return the `pos` and `lemma` of each wanted token."""
+def tag(model: str, checksum: str, passages: Passages) -> pl.DataFrame:
+    """Return the `pos` and `lemma` of each wanted token. They do not depend on the other passages."""
     from spacy.pipeline import AttributeRuler, Lemmatizer
     from spacy.tokens import Doc
 
-    nlp = _load(model)
+    nlp = _load(model, checksum)
     # Rules look at one token, and cost as much as the network, so they are spared the context.
     rules = [name for name, pipe in nlp.pipeline if isinstance(pipe, AttributeRuler | Lemmatizer)]
-    bounds = list(pairwise(passages.offsets))
-    docs = (Doc(nlp.vocab, words=passages.words[a:b], spaces=passages.spaces[a:b]) for a, b in bounds)
-    batch = max(1, _BATCH_TOKENS * len(bounds) // len(passages.words))
-    fields: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
-    with threadpool_limits(1):  # Sums split over threads round differently, which can flip a tag.
-        tags: Any = np.concatenate([doc.to_array(fields) for doc in nlp.pipe(docs, batch_size=batch, disable=rules)])
+    networks = [name for name in nlp.pipe_names if name not in rules]
     wanted = Doc(nlp.vocab, words=[passages.words[at] for at in passages.wanted])
-    wanted.from_array(fields, tags[passages.wanted])
+    if len(passages.words) > 3 * len(wanted) and cones.fits(nlp, networks):
+        wanted.tensor = cones.encode(nlp, **vars(passages))  # type: ignore[assignment]
+        rules = nlp.pipe_names[1:]
+    else:
+        bounds = list(pairwise(passages.offsets.tolist()))
+        docs = (Doc(nlp.vocab, words=passages.words[a:b], spaces=passages.spaces[a:b]) for a, b in bounds)
+        batch = max(1, _BATCH_TOKENS * len(bounds) // len(passages.words))
+        fields: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
+        tags: Any = np.concatenate([doc.to_array(fields) for doc in nlp.pipe(docs, batch_size=batch, disable=rules)])
+        wanted.from_array(fields, tags[passages.wanted])
     for name in rules:
         wanted = nlp.get_pipe(name)(wanted)
-    columns = {"pos": [token.pos_ for token in wanted], "lemma": [token.lemma_ or token.text for token in wanted]}
-    return pl.DataFrame(columns, schema={"pos": pl.String, "lemma": pl.String})
+    return pl.DataFrame([(token.pos_, token.lemma_ or token.text) for token in wanted], TAGS, orient="row")
+
+
+def checksum_of(model: str) -> str:
+    """Hash the files of a pipeline."""
+    from spacy.util import ensure_path, get_package_path
+
+    found = locate(model)
+    folder = ensure_path(found) if ensure_path(found).is_dir() else get_package_path(found)
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc":
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 @cache
-def _load(model: str) -> "Language":
+def _load(model: str, checksum: str) -> "Language":
     import spacy
-    from thinc.api import use_ops
+    from thinc.api import get_current_ops, use_ops
 
-    # NumPy's matrix product is twice as fast as the one that Thinc ships.
-    with use_ops("numpy", use_blis=False):
+    if checksum_of(model) != checksum:
+        raise InputError(f"The workers hold different copies of the spaCy pipeline {model}. Give them all the same.")
+    with use_ops("numpy"):
+        get_current_ops().gemm = _product  # type: ignore[method-assign, assignment]
         try:
-            nlp = spacy.load(model, exclude=["parser", "ner", "senter"])
+            nlp = spacy.load(locate(model), exclude=["parser", "ner", "senter"])
         except (OSError, ValueError, ImportError, AttributeError) as error:
             raise InputError(f"spaCy cannot load {model}: {error}") from error
     if not {"tagger", "morphologizer", "attribute_ruler"} & set(nlp.pipe_names):
@@ -93,6 +118,14 @@ def _load(model: str) -> "Language":
     for pos, lemmas in list(index.items()):
         index[pos] = frozenset(lemmas)
     return nlp
+
+
+def _product(x: Floats, y: Floats, out: Floats | None = None, trans1: bool = False, trans2: bool = False) -> Floats:
+    """Multiply in double precision. In single, a row's place in the batch changes its rounding, and so some tags."""
+    product = (x.T if trans1 else x).astype(np.float64) @ (y.T if trans2 else y).astype(np.float64)
+    out = np.empty(product.shape, np.float32) if out is None else out
+    out[:] = product
+    return out
 
 
 def _table(nlp: "Language", name: str) -> Any:

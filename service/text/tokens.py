@@ -1,6 +1,6 @@
 """Every token of a corpus, as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termweave.service.arrays import Ints, Mask, factorise, offsets_of, spans
+from termweave.service.arrays import Ints, Mask, blocks, factorise, occurrences, offsets_of, spans
 
 
 class Mark(IntEnum):
@@ -26,6 +26,8 @@ class Mark(IntEnum):
     """It lies in encoded data."""
     REPEATED = 32
     """It lies in a passage that an earlier document holds."""
+    STOPPED = 64
+    """It is a stop word."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,33 @@ class Tokens:
     marks: NDArray[np.uint8]
     offsets: Ints
     """Where each document starts, and where the last ends."""
+    first: int = 0
+    """For a block, the number that its first document has in the corpus."""
+
+    def blocks(self) -> Iterator["Tokens"]:
+        """Yield views of a few whole documents each."""
+        for first, last in blocks(self.offsets):
+            start, end = self.offsets[first], self.offsets[last]
+            offsets = self.offsets[first : last + 1] - start
+            yield Tokens(self.spellings, self.ids[start:end], self.marks[start:end], offsets, first)
+
+    def counts(self, where: Mask | None = None) -> Ints:
+        """Count each spelling, among all tokens or some."""
+        ranges = (slice(self.offsets[first], self.offsets[last]) for first, last in blocks(self.offsets))
+        pieces = (self.ids[span] if where is None else self.ids[span][where[span]] for span in ranges)
+        return occurrences(pieces, len(self.spellings))
+
+    def within(self, documents: Mask) -> Mask:
+        """Tell which tokens lie in any of `documents`."""
+        return documents.repeat(np.diff(self.offsets))
 
     def marked(self, marks: int) -> Mask:
         """Tell which tokens have any of `marks`."""
         return (self.marks & np.uint8(marks)).astype(bool)
+
+    def mark(self, where: Mask, mark: Mark) -> None:
+        """Give some tokens a mark."""
+        np.bitwise_or(self.marks, np.uint8(mark), out=self.marks, where=where)
 
     def document_of(self, positions: Ints) -> Ints:
         """Return the document that holds each position."""

@@ -101,7 +101,7 @@ def test_weights_match_a_direct_count(documents, window, by_document):
             (a, b) for terms in documents for at, a in enumerate(terms) for b in terms[at + 1 : at + window] if a != b
         ]
     found = cooccurrence(sequence, 6, scope="document" if by_document else "window", window=window).todok()
-    assert dict(found.items()) == Counter(pairs) + Counter(pair[::-1] for pair in pairs)
+    assert dict(found.items()) == Counter(tuple(sorted(pair)) for pair in pairs)
 
 
 @given(st.sampled_from([6, 90]), st.integers(0, 1_000))
@@ -112,7 +112,7 @@ def test_centrality_agrees_with_networkx(size, seed):
     expected = networkx.eigenvector_centrality(
         networkx.Graph(upper + upper.T), weight="weight", tol=1e-12, max_iter=100_000
     )
-    assert eigenvector_centrality(csr_array(upper + upper.T)) == pytest.approx(list(expected.values()), abs=1e-6)
+    assert eigenvector_centrality(csr_array(upper)) == pytest.approx(list(expected.values()), abs=1e-6)
 
 
 @pytest.mark.parametrize(("exact_up_to", "least_recall"), [(10_000, 0.999), (0, 0.95)])
@@ -122,5 +122,5 @@ def test_nearest_neighbours(exact_up_to, least_recall):
     cosines = vectors[:300] @ vectors.T - 9 * np.eye(300, 6_000)
     expected = {(row, target) for row in range(300) for target in np.argsort(-cosines[row])[:5]}
     found = nearest(vectors.astype(np.float32), 5, exact_up_to=exact_up_to)
-    assert len(found) == 30_000
-    assert len(expected & set(found.select("source", "target").iter_rows())) >= least_recall * len(expected)
+    assert found.nnz == 30_000
+    assert len(expected & set(zip(*found.nonzero(), strict=True))) >= least_recall * len(expected)

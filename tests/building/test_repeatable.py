@@ -1,6 +1,5 @@
 """Results depend on the documents and the settings alone, and survive a kill."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -9,20 +8,14 @@ import subprocess
 import sys
 
 import pytest
-from corpora import topical
+from corpora import about, build_files, topical
 
-from termweave.service import Workspace, WorkspaceError
+from termweave.service import Workspace, WorkspaceError, arrays
 
 
 def write(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
-
-
-def contents(workspace):
-    files = sorted(workspace.path.glob("builds/*/*"))
-    assert len(files) > 20
-    return {path.relative_to(workspace.path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
 def test_hash_seed_and_workers_change_nothing(tmp_path):
@@ -45,7 +38,7 @@ def test_hash_seed_and_workers_change_nothing(tmp_path):
         outputs.append(subprocess.check_output([sys.executable, "-m", "termweave.cli", *command], env=environment))
     assert json.loads(outputs[0])
     assert outputs[0] == outputs[1]
-    assert contents(Workspace(tmp_path / "1")) == contents(Workspace(tmp_path / "2"))
+    assert build_files(tmp_path / "1") == build_files(tmp_path / "2")
 
 
 def test_the_order_of_ingest_changes_nothing(tmp_path):
@@ -57,8 +50,25 @@ def test_the_order_of_ingest_changes_nothing(tmp_path):
         for paths in calls:
             workspace.ingest(*paths)
         workspace.build()
-        builds.append(contents(workspace))
+        builds.append(build_files(workspace.path))
     assert builds[1:] == builds[:1] * 3
+
+
+@pytest.mark.parametrize("scope", ["window", "sentence"])
+def test_the_size_of_blocks_changes_nothing(built, monkeypatch, scope):
+    texts = [record["text"] for record in topical(10)]
+    texts += [
+        f"{text}\n> {texts[at - 1]}\nThe fuel tank leaked by {about('day')}" for at, text in enumerate(texts[::3])
+    ]
+    whole = built([*texts, "?!", texts[0] + " Yes."], scope=scope)
+    assert whole.status()["near_duplicates"]
+    assert "fuel tank" in built(texts, count_repeats=True).rank("tfidf", top=0)["term"]
+    for settings in ({"count_repeats": False}, {"count_repeats": True}):
+        monkeypatch.undo()
+        whole.build(**settings)
+        monkeypatch.setattr(arrays, "BLOCK", 17)
+        cut = built([*texts, "?!", texts[0] + " Yes."], scope=scope, **settings)
+        assert build_files(cut.path) == build_files(whole.path)
 
 
 # Builds, and kills itself just before one of its changes to the workspace.

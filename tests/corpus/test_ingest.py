@@ -15,6 +15,7 @@ from termweave.service.corpus.ingest import IngestResult, ingest, ingest_records
 from termweave.service.corpus.remove import remove
 from termweave.service.corpus.stored import Corpus
 from termweave.service.folder import Folder
+from termweave.service.parallel import Workers
 
 DEFAULTS = ReadOptions()
 
@@ -149,8 +150,8 @@ def test_workers_give_the_same_corpus(tmp_path, monkeypatch):
     for number in range(3):
         save(tmp_path / "in" / f"{number}.html", f"<html><p>Page number {number}</p></html>")
     one, two = Folder(tmp_path / "one"), Folder(tmp_path / "two")
-    ingest(one, [tmp_path / "in"], DEFAULTS, workers=1)
-    ingest(two, [tmp_path / "in"], DEFAULTS, workers=2)
+    ingest(one, [tmp_path / "in"], DEFAULTS, workers=Workers(1))
+    ingest(two, [tmp_path / "in"], DEFAULTS, workers=Workers(2))
     assert len(stored(one)) == 3
     assert stored(one) == stored(two)
 

@@ -102,7 +102,7 @@ def test_nothing_of_an_earlier_build_stays_open(copy):
             read(reader)
         gc.collect()
         assert not any(reference() for reference in earlier)
-        earlier += map(weakref.ref, (*reader._state.built(), reader._state.store()))
+        earlier += map(weakref.ref, (*reader._state.built(), reader._state.cypher_store()))
         files.append(psutil.Process().num_fds())
     assert files[-1] <= files[0]
     assert len(list(copy.glob("derived/*"))) == 2

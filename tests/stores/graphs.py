@@ -24,7 +24,7 @@ def graph(edges, *, texts=None, similar=(), documents=(), mentions=()):
     ends = {"source": pl.UInt32, "target": pl.UInt32}
 
     def table(rows, schema):
-        return pl.DataFrame(sorted(rows), schema=schema, orient="row")
+        return pl.DataFrame(sorted(rows), schema=schema, orient="row").lazy()
 
     return GraphTables(
         build=hashlib.sha256(repr((edges, texts, similar, documents, mentions)).encode()).hexdigest()[:16],
@@ -101,7 +101,7 @@ def to_networkx(tables):
     texts = tables.terms["text"]
     network = nx.Graph()
     network.add_nodes_from(texts)
-    for source, target, weight, npmi in tables.co_occurs.rows():
+    for source, target, weight, npmi in tables.co_occurs.collect().rows():
         network.add_edge(texts[source], texts[target], weight=weight, npmi=npmi)
     return network
 
@@ -119,9 +119,11 @@ def expected(tables):
         return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in row.items() if v is not None}
 
     texts, hashes = tables.terms["text"], tables.documents["hash"]
-    edges = [("CO_OCCURS", texts[a], texts[b], weight, npmi) for a, b, weight, npmi in tables.co_occurs.rows()]
-    edges += [("SIMILAR_TO", texts[a], texts[b], value) for a, b, value in tables.similar_to.rows()]
-    edges += [("MENTIONS", hashes[a], texts[b], count) for a, b, count in tables.mentions.rows()]
+    edges = [
+        ("CO_OCCURS", texts[a], texts[b], weight, npmi) for a, b, weight, npmi in tables.co_occurs.collect().rows()
+    ]
+    edges += [("SIMILAR_TO", texts[a], texts[b], value) for a, b, value in tables.similar_to.collect().rows()]
+    edges += [("MENTIONS", hashes[a], texts[b], count) for a, b, count in tables.mentions.collect().rows()]
     more = tables.overlay
     edges += [("FOUND", *row) for row in more.found.rows() if row[1] in texts]
 

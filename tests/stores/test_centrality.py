@@ -33,18 +33,27 @@ def projections(analyst):
     return analyst("CALL gds.graph.list() YIELD graphName WHERE graphName STARTS WITH 'termweave' RETURN graphName")
 
 
+@pytest.mark.neo4j
+@pytest.mark.parametrize("tables", [graph([]), sample()])
+def test_terms_gives_the_stored_scores_without_solving(server, tables):
+    server.load(tables)
+    assert server.terms(None).rows() == tables.terms.select("text", "eigenvector").sort("text").rows()
+
+
+@pytest.mark.neo4j
 @pytest.mark.parametrize("name", GRAPHS)
-def test_every_engine_agrees_with_networkx(store_of, name):
-    store = store_of(GRAPHS[name])
-    for engine in [solve, None] if store.dialect == "neo4j" else [solve]:
-        assert dict(store.centrality(engine).rows()) == near(reference_scores(GRAPHS[name]))
+def test_every_engine_agrees_with_networkx(server, name):
+    server.load(GRAPHS[name])
+    for engine in (solve, None):
+        assert dict(server.centrality(engine).rows()) == near(reference_scores(GRAPHS[name]))
 
 
+@pytest.mark.neo4j
 @pytest.mark.parametrize("texts", [[], ["a", "b"]])
-def test_without_edges_every_term_scores_zero(store_of, texts):
-    store = store_of(graph([], texts=texts))
-    for engine in [solve, None] if store.dialect == "neo4j" else [solve]:
-        assert store.centrality(engine).rows() == [(text, 0) for text in texts]
+def test_without_edges_every_term_scores_zero(server, texts):
+    server.load(graph([], texts=texts))
+    for engine in (solve, None):
+        assert server.centrality(engine).rows() == [(text, 0) for text in texts]
 
 
 @pytest.mark.neo4j

@@ -24,11 +24,6 @@ def test_every_value_comes_back_as_it_went_in(store):
 def test_tables_may_be_empty(store_of, tables):
     store = store_of(tables)
     assert contents(store) == expected(tables)
-    assert store.terms(None).rows() == tables.terms.select("text", "eigenvector").rows()
-
-
-def test_terms_gives_the_stored_scores_without_solving(store):
-    assert store.terms(None).equals(sample().terms.select("text", "eigenvector").sort("text"))
 
 
 @pytest.mark.parametrize("text", HOSTILE)

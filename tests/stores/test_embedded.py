@@ -62,11 +62,6 @@ def test_an_unreadable_file_gets_a_clear_error(tmp_path, content):
         EmbeddedStore(tmp_path / "graph")
 
 
-def test_gds_needs_neo4j(embedded):
-    with pytest.raises(StoreError, match="needs Neo4j"):
-        embedded.centrality(None)
-
-
 @pytest.mark.parametrize(
     "cypher",
     [

@@ -1,6 +1,7 @@
 """Write a new LadybugDB file with COPY."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,14 +28,17 @@ _BYTES_PER_EDGE = 200
 _MEMORY = 256 << 20
 
 
-def write_embedded(path: Path, tables: GraphTables, name: str) -> None:
-    """Write `tables` to the new file `path`, as the graph of the workspace `name`. A failure leaves no file."""
+def write_embedded(path: Path, tables: GraphTables, name: str, *, await_similar: Callable[[], object] = bool) -> None:
+    """Write `tables` to the new file `path`, as the graph of the workspace `name`. A failure leaves no file.
+
+    `tables.similar_to` is not read until the other large tables are in and `await_similar` has returned.
+    """
     if path.exists():
         raise StoreError(f"{path} already exists. Write the graph to a new file and rename it into place.")
     nodes, edges = schema.whole_graph(tables, name)
     state = {"name": [name], "build": [tables.build], "versions": [json.dumps(tables.overlay.versions)]}
     memory = _MEMORY + 4 * sum(int(kind.rows.estimated_size()) for kind in nodes)
-    memory += _BYTES_PER_EDGE * min(max(len(kind.rows) for kind in edges), _EDGES_PER_COPY)
+    memory += _BYTES_PER_EDGE * _EDGES_PER_COPY
     try:
         # Not beside `path`: COPY would read characters such as [ in the workspace's name as a pattern.
         with (
@@ -46,6 +50,8 @@ def write_embedded(path: Path, tables: GraphTables, name: str) -> None:
             for labelled in (schema.Nodes("TermweaveWorkspace", "name", pl.DataFrame(state)), *nodes):
                 file.add_nodes(labelled)
             for typed in edges:
+                if typed.type == schema.SIMILAR_TO.type:
+                    await_similar()
                 file.add_edges(typed)
     except BaseException as error:
         for suffix in ("", ".wal", ".shadow", ".tmp"):
@@ -63,17 +69,18 @@ class _Tables:
         self._scratch = scratch
 
     def add_nodes(self, nodes: schema.Nodes) -> None:
-        self._run("create_node_table", label=nodes.label, key=nodes.key, columns=_columns(nodes.rows))
+        self._run("create_node_table", label=nodes.label, key=nodes.key, columns=_columns(nodes.rows.schema))
         # The engine takes the timestamps that Polars writes for plain integers, but it parses text.
         self._copy(nodes.label, nodes.rows.with_columns(pl.selectors.datetime().cast(pl.String)))
 
     def add_edges(self, kind: schema.Edges) -> None:
-        columns = _columns(kind.rows.drop("source", "target"))
+        columns = _columns(kind.rows.drop("source", "target").collect_schema())
         self._run(
             "create_edge_table", type=kind.type, source=kind.source.label, target=kind.target.label, columns=columns
         )
         sources, targets = (end.rows[end.key] for end in (kind.source, kind.target))
-        for part in kind.rows.iter_slices(_EDGES_PER_COPY):
+        for start in range(0, kind.rows.select(pl.len()).collect().item(), _EDGES_PER_COPY):
+            part = kind.rows.slice(start, _EDGES_PER_COPY).collect()
             self._copy(
                 kind.type,
                 part.with_columns(source=sources.gather(part["source"]), target=targets.gather(part["target"])),
@@ -88,5 +95,5 @@ class _Tables:
         run(self._connection, statement(name, "embedded", **parts)).close()
 
 
-def _columns(rows: pl.DataFrame) -> str:
-    return ", ".join(f"`{name}` {_COLUMN_TYPES[dtype]}" for name, dtype in rows.schema.items())
+def _columns(columns: pl.Schema) -> str:
+    return ", ".join(f"`{name}` {_COLUMN_TYPES[dtype]}" for name, dtype in columns.items())

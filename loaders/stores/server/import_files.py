@@ -7,7 +7,7 @@ import polars as pl
 
 from termweave.loaders.stores import schema
 from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.scores import fingerprint
+from termweave.loaders.stores.server.scores import fingerprint
 
 ARGUMENTS = "import.args"
 _SEPARATOR = "\x1f"
@@ -34,19 +34,21 @@ def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, 
     arguments = ["--id-type=integer", "--multiline-fields=true", "--legacy-style-quoting=false"]
     arguments.append(f"--array-delimiter=U+{ord(_SEPARATOR):04X}")
     for labelled in nodes:
-        _write(folder / f"{labelled.label}.csv", labelled.rows, {f":ID({labelled.label})": pl.int_range(pl.len())})
+        _write(
+            folder / f"{labelled.label}.csv", labelled.rows.lazy().with_row_index(), {f":ID({labelled.label})": "index"}
+        )
         arguments.append(f"--nodes={labelled.label}={labelled.label}.csv")
     for typed in edges:
         ends = {f":START_ID({typed.source.label})": "source", f":END_ID({typed.target.label})": "target"}
-        columns = {header: pl.lit(typed.rows[end]) for header, end in ends.items()}
-        _write(folder / f"{typed.type}.csv", typed.rows.drop("source", "target"), columns)
+        _write(folder / f"{typed.type}.csv", typed.rows, ends)
         arguments.append(f"--relationships={typed.type}={typed.type}.csv")
     (folder / ARGUMENTS).write_text("".join(f"{argument}\n" for argument in arguments), encoding="utf-8")
 
 
-def _write(path: Path, rows: pl.DataFrame, ids: dict[str, pl.Expr]) -> None:
-    properties = {f"{name}:{_TYPES[dtype]}": _field(name, dtype) for name, dtype in rows.schema.items()}
-    rows.select(**ids, **properties).write_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6f")
+def _write(path: Path, rows: pl.LazyFrame, ids: dict[str, str]) -> None:
+    columns = rows.drop(ids.values()).collect_schema()
+    properties = {f"{name}:{_TYPES[dtype]}": _field(name, dtype) for name, dtype in columns.items()}
+    rows.select(**ids, **properties).sink_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6f")
 
 
 def _field(name: str, dtype: pl.DataType) -> pl.Expr:

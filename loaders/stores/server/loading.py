@@ -7,10 +7,10 @@ from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores.base import GraphTables
 from termweave.loaders.stores.overlay import PARTS, Overlay
 from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS
-from termweave.loaders.stores.scores import fingerprint
 from termweave.loaders.stores.server import additions, leftovers, overlay, staging
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.indexes import ensure_indexes
+from termweave.loaders.stores.server.scores import fingerprint
 from termweave.loaders.stores.server.state import Lease, State, StateNode
 
 
@@ -53,7 +53,7 @@ def _holds(tx: Transaction, state: State, tables: GraphTables) -> bool:
         return False
     counts = [("count_nodes", {"label": kind.label}, kind.table) for kind in NODE_KINDS]
     counts += [("count_edges", {"label": kind.source.label, "type": kind.type}, kind.table) for kind in EDGE_KINDS]
-    return all(tx.run(name, parts, **state.marks)[0][0] == len(getattr(tables, table)) for name, parts, table in counts)
+    return all(tx.run(name, parts, **state.marks)[0][0] == tables.size(table) for name, parts, table in counts)
 
 
 def _swap(tx: Transaction, lease: Lease, tables: GraphTables | None) -> None:

@@ -30,7 +30,7 @@ def stage(lease: Lease, tables: GraphTables, progress: Progress) -> None:
             progress(STEP, done := done + len(rows), total)
         ids[nodes.label] = np.concatenate(batches)
     for edges in EDGE_KINDS:
-        for rows in _in_tiles(edges.rows(tables)).iter_slices(EDGE_BATCH):
+        for rows in _in_tiles(edges.rows(tables).collect()).iter_slices(EDGE_BATCH):
             _stage_edges(lease, edges, rows, ids)
             progress(STEP, done := done + len(rows), total)
 
@@ -46,7 +46,7 @@ def verify(tx: Transaction, workspace: str, tables: GraphTables) -> None:
 
 
 def _sizes(tables: GraphTables) -> tuple[int, ...]:
-    return tuple(sum(len(getattr(tables, kind.table)) for kind in kinds) for kinds in (NODE_KINDS, EDGE_KINDS))
+    return tuple(sum(tables.size(kind.table) for kind in kinds) for kinds in (NODE_KINDS, EDGE_KINDS))
 
 
 def _in_tiles(edges: pl.DataFrame) -> pl.DataFrame:

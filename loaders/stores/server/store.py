@@ -10,12 +10,11 @@ import polars as pl
 from termweave.cypher import Dialect
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
-from termweave.loaders.stores import scores
-from termweave.loaders.stores.base import GraphTables, Solver
+from termweave.loaders.stores.base import GraphTables
 from termweave.loaders.stores.overlay import Overlay
-from termweave.loaders.stores.scores import fingerprint
-from termweave.loaders.stores.server import gds, loading, overlay, querying
+from termweave.loaders.stores.server import gds, loading, overlay, querying, scores
 from termweave.loaders.stores.server.connection import Connection, Transaction
+from termweave.loaders.stores.server.scores import Solver, fingerprint
 from termweave.loaders.stores.server.state import State, StateNode
 from termweave.loaders.stores.server.subgraph import to_subgraph
 

@@ -1,15 +1,20 @@
-"""Whole-graph centrality on the rows that a database exports."""
+"""Whole-graph centrality on the rows that Neo4j exports."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from termweave.loaders.stores.base import Solver
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Solver: TypeAlias = Callable[["csr_array[np.float64]"], NDArray[np.float64]]
+"""Turns a matrix that holds each edge one way into a score for each row."""
 
 TERM_ROWS = pl.Schema({"text": pl.String, "eigenvector": pl.Float64, "node": pl.Int64, "excluded": pl.Boolean})
 """The columns of terms.cypher."""
@@ -26,7 +31,7 @@ def term_table(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
 
 
 def included(terms: pl.DataFrame) -> pl.DataFrame:
-    """What `Store.terms` returns."""
+    """What `Neo4jStore.terms` returns."""
     return terms.filter(~pl.col("excluded")).select("text", "eigenvector")
 
 
@@ -61,4 +66,4 @@ def solve_adjacency(terms: pl.DataFrame, rows: Sequence[Sequence[Any]], solve: S
     )
     source, target, weight = (column.to_numpy() for column in edges)
     one_way = csr_array((weight, (source, target)), shape=(len(nodes), len(nodes)))
-    return dict(zip(nodes, solve(csr_array(one_way + one_way.T)).tolist(), strict=True))
+    return dict(zip(nodes, solve(one_way).tolist(), strict=True))

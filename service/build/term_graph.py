@@ -1,0 +1,43 @@
+"""The second part of a build: the edges between terms, and each term's scores."""
+
+import numpy as np
+import polars as pl
+
+from termweave.service.arrays import owners, spread, tally
+from termweave.service.build.stored import Build
+from termweave.service.graph.centrality import eigenvector_centrality
+from termweave.service.graph.communities import associations, communities, ties
+from termweave.service.graph.cooccurrence import cooccurrence, edges
+from termweave.service.graph.documents import View, by_term_graph
+from termweave.service.graph.scores import tfidf
+from termweave.service.parallel import Pool
+
+
+def write_term_graph(build: Build, pool: Pool) -> View:
+    """Add the edges, mentions and TF-IDF, fill in the table of terms, and return where each term lies in the graph."""
+    terms, settings = build.terms, build.settings
+    terms = terms.hstack(_write_counts(build))
+    weights = cooccurrence(build.sequence, len(terms), scope=settings.scope, window=settings.window, pool=pool)
+    centrality, pairs = eigenvector_centrality(weights), edges(weights)
+    build.files.put(edges=pairs)
+    associated = associations(pairs, len(terms))
+    del weights, pairs
+    community = communities(associated)
+    build.files.put(
+        terms=terms.with_columns(eigenvector=centrality, community=community), ties=ties(associated, community)
+    )
+    return by_term_graph(associated)
+
+
+def _write_counts(build: Build) -> pl.DataFrame:
+    sequence, originals = build.sequence, build.originals
+    counts = tally(owners(sequence.offsets), sequence.ids, (len(originals), len(build.terms)))
+    mentions = {"source": owners(counts.indptr), "target": counts.indices, "count": counts.data}
+    build.files.put(mentions=pl.DataFrame(mentions))
+    del mentions
+    counts = (tally(originals, np.arange(len(originals)), (len(originals),) * 2) @ counts).sorted_indices()
+    weighted = tfidf(counts, build.independent)
+    build.files.put(tfidf=weighted)
+    return pl.DataFrame(
+        {"frequency": counts.sum(axis=0), "documents": spread(counts), "tfidf": weighted.sum(axis=0).round(9)}
+    )

@@ -1,0 +1,103 @@
+"""The first part of a build: the tokens, their index, the vocabulary, and each document's terms."""
+
+from concurrent.futures import Future
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+from termweave.loaders.errors import InputError
+from termweave.loaders.progress import Progress
+from termweave.service import memory
+from termweave.service.arrays import Floats, Ints, occurrences, owners
+from termweave.service.build.files import Files
+from termweave.service.build.reading import Text, read_corpus
+from termweave.service.build.stored import INFLECTIONS
+from termweave.service.corpus.stored import Corpus
+from termweave.service.graph import vectors
+from termweave.service.parallel import Pool
+from termweave.service.search.index import Index, make_index
+from termweave.service.search.lexicon import make_lexicon
+from termweave.service.settings import Settings
+from termweave.service.text import stops
+from termweave.service.text.terms import choose
+from termweave.service.text.tokens import Mark
+
+LEAST_OWN_SHARE = 0.2
+
+
+def write_text(
+    files: Files, corpus: Corpus, settings: Settings, pool: Pool, progress: Progress
+) -> Future[vectors.Vectors]:
+    """Write that part, and start training the word vectors, which takes as long as all the rest."""
+    text = read_corpus(corpus, settings, pool, progress)
+    memory.release()
+    progress("Choosing terms", 0, None)
+    index = cache(partial(_index, text))  # Only a stop list needs it before training starts.
+    if settings.stop_words:
+        text.readings.tokens.mark(stops.listed(index(), settings.stop_words), Mark.STOPPED)
+    vocabulary = choose(text.readings, text.originals, settings)
+    if not vocabulary.terms:
+        raise InputError(
+            f"No term is left in the {len(text.documents):,} document(s): each needs to be a "
+            f"{' or '.join(settings.pos)} that is no stop word and occurs in at least "
+            f"{settings.least_documents(len(text.documents))}. Add documents, lower --min-documents or widen --pos."
+        )
+    memory.release()
+    progress("Indexing", 0, None)
+    texts, frequencies = vocabulary.texts, occurrences([vocabulary.content], len(vocabulary.texts))
+    train = partial(vectors.train, dimensions=settings.dimensions, epochs=settings.epochs)
+    training = pool.executor.submit(train, vocabulary.content, vocabulary.content_offsets, frequencies)
+    files.put(
+        terms=texts.head(vocabulary.terms).to_frame(),
+        **{f"sequence.{part}": array for part, array in vars(vocabulary.sequence).items()},
+    )
+    del vocabulary
+    _write_index(files, text, index().with_phrases(texts.to_list()))
+    files.put(vocabulary=_entries(index(), texts, frequencies))
+    return training
+
+
+def _index(text: Text) -> Index:
+    forms = text.readings.forms
+    return make_index(text.readings.tokens, forms["word"], make_lexicon(forms, text.readings.lemmas, text.inflections))
+
+
+def _write_index(files: Files, text: Text, index: Index) -> None:
+    text.inflections.save(files.path / INFLECTIONS)
+    files.put(
+        documents=text.documents,
+        originals=text.originals,
+        forms=text.readings.forms.select("spelling", "lemma", "kind"),
+        tokens=index.tokens.ids,
+        marks=index.tokens.marks,
+        offsets=index.tokens.offsets,
+        words=index.lexicon.words.to_frame(),
+        word_keys=index.lexicon.keys,
+        form_keys=index.form_keys,
+        form_offsets=index.form_offsets,
+        postings=index.postings,
+        phrases=index.phrases.to_frame("phrase"),
+        phrase_postings=index.phrase_postings,
+    )
+
+
+def _entries(index: Index, texts: pl.Series, frequencies: Ints) -> pl.DataFrame:
+    entries = pl.DataFrame([texts, index.signatures(texts.to_list())])
+    entries = entries.with_columns(frequency=frequencies, share=_own_shares(index, texts.to_list()))
+    # Of the entries that search cannot tell apart ("iranian", "iranians"), the commonest speaks for all.
+    speaks = (pl.col("frequency").rank("ordinal", descending=True) == 1).over("signature")
+    # A word found mostly in repeated passages, such as a site's footer, says little about a document.
+    return entries.with_columns(usable=speaks & (pl.col("share") >= LEAST_OWN_SHARE))
+
+
+def _own_shares(index: Index, texts: list[str]) -> Floats:
+    """Return, for each entry, the least share of any of its words' tokens that lie outside repeated passages."""
+    tokens, form_of = index.tokens, owners(index.form_offsets)
+    every, repeated = (
+        np.bincount(index.form_keys, tokens.counts(where)[form_of], index.postings.shape[0])
+        for where in (None, tokens.marked(Mark.REPEATED))
+    )
+    patterns = index.patterns(texts)
+    shares = np.append(((every - repeated) / np.maximum(every, 1))[patterns.symbols >> 1], 1)
+    return np.minimum.reduceat(shares, patterns.offsets[:-1])

@@ -1,0 +1,9 @@
+"""Hand freed memory back to the system."""
+
+import ctypes
+
+
+def release() -> None:
+    """glibc keeps the freed blocks of a long pass for small arrays, and the next step's large ones cannot use them."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -1,0 +1,23 @@
+"""Name the code that turns files into results, so that work done by other code is never mixed in."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+_LIBRARIES = (
+    *("chardet", "lxml", "pypdfium2", "python-calamine", "python-dateutil", "python-docx", "trafilatura"),
+    *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
+    *("onnxruntime", "scikit-learn", "tokenizers"),
+)
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Return the versions of the libraries that shape results, and a hash of termweave's own source."""
+    source = hashlib.sha256()
+    for package in ("termweave.loaders", "termweave.service"):
+        for file in sorted(Path(str(files(package))).rglob("*.py")):
+            source.update(file.read_bytes())
+    return {"termweave": source.hexdigest()[:16]} | {name: version(name) for name in _LIBRARIES}
