@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-neural lint docs neo4j neo4j-stop install
+.PHONY: demo test test-neural lint docs benchmark neo4j neo4j-stop install
 
 demo: install  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
@@ -17,6 +17,9 @@ lint: install  ## Check style and types
 
 test-neural: .venv-neural/installed  ## Train the neural classifiers on a small set
 	.venv-neural/bin/pytest tests/neural
+
+benchmark: install  ## Measure speed and quality; DATA is the folder of corpora, and SUITES may choose some
+	$(BIN)/python benchmarks/run.py "$(DATA)" $(SUITES)
 
 docs: install  ## Write the command reference
 	$(BIN)/python scripts/cli_reference.py > docs/cli.md

@@ -1,8 +1,9 @@
-"""Time termweave against the plain recipe on one corpus, and compare their most central terms.
+"""Time `termweave run` against the plain recipe on one corpus, and compare their most central terms.
 
     python benchmarks/build.py BASELINE.py CORPUS.jsonl.gz SEED
 
 BASELINE.py takes the corpus and a spaCy model's folder, and prints JSON whose `top` lists terms by centrality.
+termweave runs before and after it, each time from nothing.
 """
 
 import argparse
@@ -20,49 +21,35 @@ LIKE_BASELINE = ("--no-phrases", "--count-repeats", "--min-documents", 5)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("baseline", "corpus", "seed"):
         parser.add_argument(name)
-    options = parser.parse_args()
-    baseline = measure(sys.executable, options.baseline, options.corpus, locate(ENGLISH_MODEL))
-    expected = set(json.loads(baseline.output)["top"][:20])
-
+    parser.add_argument("--keep", type=Path, help="Leave the first workspace in this new folder.")
+    parser.add_argument("--like-baseline", action="store_true", help="Also compare terms under the recipe's settings.")
+    options, model = parser.parse_args(), locate(ENGLISH_MODEL)
     with tempfile.TemporaryDirectory() as scratch:
+        workspace = Path(scratch, "second")
 
-        def termweave(workspace: str, *words: object):
-            return measure(*TERMWEAVE, *words, "--workspace", Path(scratch, workspace), "--format", "json")
+        def termweave(*words: object, where: Path = workspace):
+            return measure(*TERMWEAVE, *words, "--workspace", where, "--format", "json")
 
         def shared() -> int:
-            return len(expected & {row["term"] for row in json.loads(termweave("steps", "rank").output)})
+            expected = set(json.loads(baseline.output)["top"][:20])
+            return len(expected & {row["term"] for row in json.loads(termweave("rank").output)})
 
-        jobs = {
-            "plain recipe": [baseline],
-            "`ingest` and `build`": [termweave("steps", "ingest", options.corpus), termweave("steps", "build")],
-            "`run`, to a printed expansion": [termweave("run", "run", options.corpus, "--seed", options.seed)],
-        }
-        rows = []
-        for name, steps in jobs.items():
-            seconds, megabytes = sum(step.seconds for step in steps), max(step.megabytes for step in steps)
-            ratios = f"{baseline.seconds / seconds:.1f}x", f"{megabytes / baseline.megabytes:.2f}"
-            rows.append([name, f"{seconds:.1f}", f"{megabytes:,.0f}", *ratios])
-        table(["Job", "Seconds", "MB", "Speed", "Memory"], rows)
-
-        commands = [
-            ["expand", "--help"],
-            ["status"],
-            ["search", options.seed],
-            ["rank", "--method", "jlh", "--seed", options.seed],
+        run = "run", options.corpus, "--seed", options.seed
+        first = termweave(*run, where=options.keep or Path(scratch, "first"))
+        baseline = measure(sys.executable, options.baseline, options.corpus, model)
+        jobs = {"plain recipe": baseline, "`run`, before": first, "`run`, after": termweave(*run)}
+        rows = [
+            [name, f"{job.seconds:.1f}", f"{job.megabytes:,.0f}", f"{baseline.seconds / job.seconds:.1f}x"]
+            for name, job in jobs.items()
         ]
-        commands += [["rank"], ["expand", options.seed], ["expand", options.seed, "--model", "4"]]
-        fastest = [min(termweave("steps", *words).seconds for _ in range(3)) for words in commands]
-        table(
-            ["Command", "Seconds"],
-            [[f"`{' '.join(words)}`", f"{time:.2f}"] for words, time in zip(commands, fastest, strict=True)],
-        )
+        table(["Job", "Seconds", "MB", "Speed"], rows)
 
         rows = [["default", shared()]]
-        for tagging in ("sample", "token"):
-            termweave("steps", "build", *LIKE_BASELINE, "--tagging", tagging)
+        for tagging in ("sample", "token") if options.like_baseline else ():
+            termweave("build", *LIKE_BASELINE, "--tagging", tagging)
             rows.append([f"`{' '.join(map(str, LIKE_BASELINE))} --tagging {tagging}`", shared()])
         table(["Settings", "Of the plain recipe's top 20 terms"], rows)
 

@@ -23,22 +23,29 @@ class Measured:
 def measure(*command: object) -> Measured:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen([str(word) for word in command], stdout=output, stderr=errors)
-        while True:
+        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+        while process.returncode is None:
+            before = time.thread_time()
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                sizes = (member.memory_full_info() for member in family)
+                leader = psutil.Process(process.pid)
+                sizes = (member.memory_full_info() for member in (leader, *leader.children(recursive=True)))
                 peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
-            # A short command is watched closely; reading a large process's memory map too often would slow it.
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                status = process.wait(0.05 if time.perf_counter() - start < 2 else 0.25)
-                break
+            # Reading a large process's memory map is slow, so the watch takes at most a twentieth of one core.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0.2, 20 * (time.thread_time() - before)))
         seconds = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
-        if status:
+        if process.returncode:
             sys.exit(f"{command} failed:\n{errors.read()}")
         return Measured(seconds, peak / 1e6, output.read())
+
+
+def seconds_of(*command: object) -> float:
+    """Time a command that is too short to watch."""
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in command], check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
 def table(header: list[str], rows: list[list[object]]) -> None:

@@ -1,46 +1,46 @@
-"""Show how time and memory grow from 20,000 posts to 200,000.
+"""Run a generated forum of 2 million posts, and one of a tenth of the size.
 
-    python benchmarks/scaling.py CORPUS.jsonl.gz SEED
+    python benchmarks/scaling.py CORPUS.jsonl.gz
 
-The posts are 50-word pieces of a large corpus, drawn with a fixed seed, so their vocabulary grows as real text's does.
+posts.py makes the posts from the English CORPUS. The large run needs 12 GB of disk.
 """
 
 import argparse
-import gzip
 import json
-import random
 import tempfile
 from pathlib import Path
 
-from measure import TERMWEAVE, measure, table
+import steps
+from measure import measure, table
+from posts import seed_word, write_posts
 
-WORDS = 50
+from termweave.service import Workspace
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
-    parser.add_argument("seed")
-    parser.add_argument("--posts", type=int, nargs=2, default=[20_000, 200_000])
-    options = parser.parse_args()
-    with gzip.open(options.corpus, "rt", encoding="utf-8") as lines:
-        texts = (json.loads(line)["text"].split() for line in lines)
-        posts = [" ".join(words[at : at + WORDS]) for words in texts for at in range(0, len(words) - WORDS, WORDS)]
-    posts = random.Random(0).sample(posts, max(options.posts))
-
-    results = []
-    for count in options.posts:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--posts", type=int, default=2_000_000)
+    parser.add_argument("--keep", type=Path, help="Leave the large workspace in this new folder.")
+    options, rows, paces = parser.parse_args(), [], []
+    for count in (options.posts // 10, options.posts):
         with tempfile.TemporaryDirectory() as scratch:
-            source, where = Path(scratch, "posts.jsonl"), ("--workspace", Path(scratch, "workspace"))
-            source.write_text("".join(json.dumps({"text": post}) + "\n" for post in posts[:count]), encoding="utf-8")
-            run = measure(*TERMWEAVE, "run", source, "--seed", options.seed, *where)
-            expand = measure(*TERMWEAVE, "expand", options.seed, *where)
-            results.append([run.seconds, run.megabytes, expand.seconds, expand.megabytes])
-    rows = [
-        [f"{count:,}", *(f"{value:,.1f}" for value in row)] for count, row in zip(options.posts, results, strict=True)
-    ]
-    rows.append(["growth", *(f"{large / small:.1f}x" for small, large in zip(*results, strict=True))])
-    table(["Posts", "`run` seconds", "`run` MB", "`expand` seconds", "`expand` MB"], rows)
+            source, log = Path(scratch, "posts.jsonl"), Path(scratch, "steps.json")
+            where = options.keep if options.keep and count == options.posts else Path(scratch, "workspace")
+            words = write_posts(options.corpus, count, source)
+            run = measure(*steps.COMMAND, log, "run", source, "--seed", seed_word(20), "--workspace", where)
+            paces.append(run.seconds / words * 1e6)
+            workspace, taken = Workspace(where), json.loads(log.read_text())
+            status, distinct = workspace.status(), len(workspace._state.built()[1].index.lexicon.words)
+            disk = sum(path.stat().st_size for path in where.rglob("*")) / 1e6
+            sizes = count, words, distinct, status["terms"], status["edges"], run.seconds, run.megabytes, disk
+            rows.append([*(f"{size:,.0f}" for size in sizes), f"{paces[-1]:.2f}", f"{paces[-1] / paces[0]:.2f}"])
+    table(
+        ["Posts", "Words", "Distinct words", "Terms", "Edges", "Seconds", "MB", "MB on disk", "µs a word", "Ratio"],
+        rows,
+    )
+    rows = [[step, f"{wall:.0f}", f"{cpu:.0f}"] for step, (wall, cpu) in taken.items()]
+    table(["Step of the large run", "Seconds", "CPU seconds of the command's own process"], rows)
 
 
 if __name__ == "__main__":

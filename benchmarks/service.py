@@ -2,9 +2,10 @@
 
     python benchmarks/service.py WORKSPACE
 
-WORKSPACE is copied first, so it gains no judgements. Seeds are drawn at random from its terms of 20 to 400 documents,
-a new one for each request. Latency is that of one client over loopback, after a first call that is
-shown apart. Under load, each client asks again as soon as it has an answer, choosing as an analyst's explorer would.
+WORKSPACE is copied first, so it gains no judgements. Seeds are drawn at random from its terms of 20 to 400 documents
+(past 20,000 documents, 0.1% to 2% of them), a new one for each request. Latency is that of one client over loopback,
+after a first call that is shown apart.
+Under load, each client asks again as soon as it has an answer, choosing as an analyst's explorer would.
 The clients share the machine with the service. The exit status is 1 if any request failed.
 """
 
@@ -111,15 +112,20 @@ class Client:
         return 1000 * (time.perf_counter() - start), error
 
 
+def draw_cases(workspace: Workspace, count: int) -> list[Case]:
+    terms, cases = workspace.rank("tfidf", top=0).sort("term"), []
+    most = max(400, workspace.status()["documents"] // 50)
+    seeds = terms.filter(terms["documents"].is_between(most // 20, most))["term"].to_list()
+    for seed in random.Random(0).sample(seeds, min(count, len(seeds))):
+        near = workspace.rank("tfidf", seeds=[seed], top=5)["term"][-1]
+        cases.append(Case(seed, near, workspace.search(f'"{seed}"', top=1)["id"][0]))
+    return cases
+
+
 def prepare(path: Path, count: int) -> list[Case]:
     """Build the workspace if need be, choose the cases, and save an expansion to judge."""
     with Workspace(path) as workspace:
-        terms = workspace.rank("tfidf", top=0).sort("term")
-        seeds = terms.filter(terms["documents"].is_between(20, 400))["term"].to_list()
-        cases = []
-        for seed in random.Random(0).sample(seeds, min(count, len(seeds))):
-            near = workspace.rank("tfidf", seeds=[seed], top=5)["term"][-1]
-            cases.append(Case(seed, near, workspace.search(f'"{seed}"', top=1)["id"][0]))
+        cases = draw_cases(workspace, count)
         workspace.expand([cases[0].seed], name=SAVED)
         status = workspace.status()
     print(f"{status['documents']:,} documents, {status['terms']:,} terms, {os.cpu_count()} cores\n")

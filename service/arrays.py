@@ -57,8 +57,8 @@ def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
 
 def blocks(offsets: Ints, size: int | None = None) -> Iterator[tuple[int, int]]:
     """Yield ranges of whole runs that hold about `size` elements each: by default, a `BLOCK`."""
-    size = size or BLOCK
-    cuts = np.unique([0, *np.searchsorted(offsets, np.arange(size, offsets[-1], size)), len(offsets) - 1]).tolist()
+    marks = np.arange(0, offsets[-1], size or BLOCK, offsets.dtype)
+    cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
     yield from pairwise(cuts)
 
 

@@ -46,4 +46,4 @@ class Snapshot:
     @cached_property
     def copies(self) -> Ints:
         """How many occurrences each document has: the rows that `search` gives for it."""
-        return np.bincount(self.corpus.occurrences["document"].to_numpy())
+        return np.bincount(self.corpus.columns()["document"].to_numpy())

@@ -40,8 +40,7 @@ def write_build(
     with workers.open(small=sum(part.stat().st_size for part in corpus.parts) < _SMALL_BYTES) as pool:
         training = write_text(Files(path), corpus, settings, pool, progress)
         memory.release()
-        progress("Scoring terms", 0, None)
-        term_view = write_term_graph(so_far(), pool)
+        term_view = write_term_graph(so_far(), pool, progress)
         memory.release()
         progress("Joining documents", 0, None)
         write_document_graph(so_far(), term_view)

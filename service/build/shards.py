@@ -25,6 +25,7 @@ def tokenise_corpus(corpus: Corpus, pool: Pool, progress: Progress) -> tuple[Tok
     cache = Cache(corpus.folder, "tokens")
     cache.keep(part.name for part in corpus.parts)
     new = [part for part in corpus.parts if part.name not in cache]
+    progress("Tokenising", 0, len(new))
     for done, shard in enumerate(pool.map(tokenise_part, (part.read_bytes() for part in new))):
         cache.put(new[done].name, shard)
         progress("Tokenising", done + 1, len(new))

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from termweave.loaders.progress import Progress
 from termweave.service.arrays import owners, spread, tally
 from termweave.service.build.stored import Build
 from termweave.service.graph.centrality import eigenvector_centrality
@@ -13,19 +14,19 @@ from termweave.service.graph.scores import tfidf
 from termweave.service.parallel import Pool
 
 
-def write_term_graph(build: Build, pool: Pool) -> View:
+def write_term_graph(build: Build, pool: Pool, progress: Progress) -> View:
     """Add the edges, mentions and TF-IDF, fill in the table of terms, and return where each term lies in the graph."""
     terms, settings = build.terms, build.settings
-    terms = terms.hstack(_write_counts(build))
+    progress("Counting pairs", 0, None)
     weights = cooccurrence(build.sequence, len(terms), scope=settings.scope, window=settings.window, pool=pool)
+    progress("Scoring terms", 0, None)
     centrality, pairs = eigenvector_centrality(weights), edges(weights)
     build.files.put(edges=pairs)
     associated = associations(pairs, len(terms))
     del weights, pairs
     community = communities(associated)
-    build.files.put(
-        terms=terms.with_columns(eigenvector=centrality, community=community), ties=ties(associated, community)
-    )
+    scores = terms.hstack(_write_counts(build)).with_columns(eigenvector=centrality, community=community)
+    build.files.put(terms=scores, ties=ties(associated, community))
     return by_term_graph(associated)
 
 

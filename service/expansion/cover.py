@@ -8,13 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.arrays import Floats, Ints, Mask, Matrix, take_runs, top
+from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.parallel import times
 
 WORTHWHILE = -1.28
 """The log-odds above which a document is worth finding."""
 _CANDIDATES = 800
 _BEAM = 5
 _STRICT_QUERIES = 10
+_ENOUGH = 10_000
+"""Queries are chosen on an even sample of the corpus, if it holds this many documents that are worth finding."""
 _CORE = 0.83
 _SHARPNESS = 3.0
 _LEAST_GAIN = 0.15
@@ -23,6 +26,9 @@ _LEAST_Z = 4.0
 _DOUBT = 1.0
 _PAIRING = 0.3
 """What an AND costs, so that a term stands alone where that is as good."""
+
+_Option = tuple[float, list[int], list[int]]
+"""A query's gain, and its required and alternative candidates."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +54,18 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
     if not len(worth):
         return choices
     trust = _trust(holders, expit(logits).astype(np.float32), affinity > 0) * affinity
-    promise = (holders @ (np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
+    promise = (times(holders, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
     candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
-    search = _Search(holders, candidates, trust[candidates])
+    sample, by_entry = slice(None, None, max(1, len(worth) // _ENOUGH)), holders[candidates]
+    search = _Search(by_entry[:, sample] if sample.step > 1 else by_entry, trust[candidates])
     bars = np.linspace(np.quantile(worth, _CORE), WORTHWHILE, _STRICT_QUERIES + 1).tolist()
-    while len(choices) < count and len(search.entries):
+    while len(choices) < count and len(candidates):
         bar = bars.pop(0) if bars else WORTHWHILE
-        gain, choice = search.best(_values(logits, bar) * fresh)
+        gain, required, alternatives = search.best(_values(logits[sample], bar) * fresh[sample])
         if gain >= (_LEAST_STRICT_GAIN if bars else _LEAST_GAIN):
-            choices.append(choice)
-            fresh[choice.documents] = False
+            documents = _matching(by_entry, required, alternatives)
+            choices.append(Choice(*(tuple(candidates[rows].tolist()) for rows in (required, alternatives)), documents))
+            fresh[documents] = False
         elif not bars:
             break
     return choices
@@ -70,7 +78,7 @@ def _trust(holders: Matrix, chances: Floats, usable: Mask) -> Floats:
     nothing, so an entry needs a z-score of 4, or half the best one in a corpus too small for that.
     """
     spread, chance = np.maximum(np.diff(holders.indptr), 1), chances.mean()
-    scores = (holders @ chances - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
+    scores = (times(holders, chances) - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
     least = max(min(_LEAST_Z, scores.max() / 2), 1e-6)
     trust: Floats = np.where(scores >= least, scores / (np.abs(scores) + _DOUBT * least), 0)
     return trust
@@ -81,47 +89,46 @@ def _values(logits: Floats, bar: float) -> Floats:
     return values
 
 
+def _matching(by_entry: Matrix, required: list[int], alternatives: list[int]) -> Ints:
+    def holding(rows: list[int]) -> Mask:
+        held = np.zeros(by_entry.shape[1], bool)
+        for row in rows:
+            held[by_entry.indices[by_entry.indptr[row] : by_entry.indptr[row + 1]]] = True
+        return held
+
+    return np.flatnonzero(holding(alternatives) & holding(required) if required else holding(alternatives))
+
+
 class _Search:
     """Finds the query of some candidate entries whose documents have the highest total value, weighed by trust."""
 
-    def __init__(self, holders: Matrix, entries: Ints, trust: Floats) -> None:
-        self.entries, self._trust = entries, trust
-        self._by_entry = holders[entries]
-        self._by_document = self._by_entry.T.tocsr()
+    def __init__(self, by_entry: Matrix, trust: Floats) -> None:
+        self._by_entry, self._by_document, self._trust = by_entry, by_entry.T.tocsr(), trust
 
-    def best(self, values: Floats) -> tuple[float, Choice]:
-        totals = self._by_entry @ values
-        options = [self._alternatives(values, totals, None)]
-        upside = self._by_entry @ np.maximum(values, 0)
+    def best(self, values: Floats) -> _Option:
+        totals = times(self._by_entry, values)
+        options = [self._alternatives(values, totals, [])]
+        upside = self._totals(values, np.flatnonzero(values > 0)).astype(np.float32)
         for required in top(self._trust * upside * np.sqrt(upside / (2 * upside - totals + 1e-3)), _BEAM).tolist():
-            totals = self._totals(values, self._holding(required))
+            totals = self._totals(values, _matching(self._by_entry, [], [required]))
             totals[required] = -np.inf
-            options.append(self._alternatives(values, totals, required))
+            options.append(self._alternatives(values, totals, [required]))
         return max(options, key=lambda option: option[0])
 
-    def _alternatives(self, values: Floats, totals: Floats, required: int | None) -> tuple[float, Choice]:
+    def _alternatives(self, values: Floats, totals: Floats, required: list[int]) -> _Option:
         """Add the best alternative until the query has three terms, or another would add nothing."""
         chosen: list[int] = []
-        trust = self._trust if required is None else np.minimum(self._trust, self._trust[required])
-        gain, matched = 0.0 if required is None else -_PAIRING, np.empty(0, np.int32)
-        for _ in range(3 if required is None else 2):
-            remaining = (totals - self._totals(values, matched) if chosen else totals) * trust
+        gain, trust = -_PAIRING * len(required), np.minimum(self._trust, self._trust[required].min(initial=np.inf))
+        for _ in range(3 - len(required)):
+            matched = self._totals(values, _matching(self._by_entry, required, chosen)) if chosen else 0
+            remaining = (totals - matched) * trust
             best = int(remaining.argmax())
             if chosen and remaining[best] < _LEAST_GAIN:
                 break
-            holding = self._holding(best)
-            if required is not None:
-                holding = np.intersect1d(holding, self._holding(required), assume_unique=True)
-            gain, chosen, matched = gain + float(remaining[best]), [*chosen, best], np.union1d(matched, holding)
-        first = () if required is None else (int(self.entries[required]),)
-        return gain, Choice(first, tuple(self.entries[chosen].tolist()), matched)
-
-    def _holding(self, candidate: int) -> Ints:
-        return self._by_entry.indices[self._by_entry.indptr[candidate] : self._by_entry.indptr[candidate + 1]]
+            gain, chosen = gain + float(remaining[best]), [*chosen, best]
+        return gain, required, chosen
 
     def _totals(self, values: Floats, documents: Ints) -> Floats:
         documents = documents[values[documents] != 0]
-        taken, offsets = take_runs(self._by_document.indptr, documents)
-        return np.bincount(
-            self._by_document.indices[taken], values[documents].repeat(np.diff(offsets)), len(self.entries)
-        ).astype(float)
+        totals: Floats = self._by_document[documents].T @ values[documents].astype(float)
+        return totals

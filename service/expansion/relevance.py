@@ -15,6 +15,7 @@ from scipy.special import expit, logit
 
 from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
 from termweave.service.graph.documents import DocumentGraph
+from termweave.service.parallel import times
 
 _ANCHOR_STEPS = 3
 _OPTIMISM = 0.3
@@ -78,13 +79,19 @@ def estimate(
     first = score = first * kept
 
     similarity = np.exp(recipe.similarity_weight * (near - 0.7))
-    spread, unseen = (graph.holders @ nodes.astype(np.float32) for nodes in (~excluded, ~excluded & ~seeded))
+    spread, unseen = (times(graph.holders, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
     anchors: Ints = np.empty(0, np.int64)
     for _ in range(recipe.rounds):
         chance = min(float(score.mean()), 0.9)
-        fit = np.maximum(graph.holders @ score - chance * spread, 0) / (1 - chance) / (spread + 1) * similarity * usable
+        fit = (
+            np.maximum(times(graph.holders, score) - chance * spread, 0)
+            / (1 - chance)
+            / (spread + 1)
+            * similarity
+            * usable
+        )
         weights = _soft_step(fit, recipe.least_anchor, 4)
         anchors = top(
             np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors * len(seeds)
@@ -131,7 +138,7 @@ def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, fl
 def _walk(steps: Matrix, values: Floats, length: int) -> list[Floats]:
     walked = [values.astype(np.float32)]
     for _ in range(length):
-        walked.append(steps @ walked[-1])
+        walked.append(times(steps, walked[-1]))
     return walked[1:]
 
 

@@ -1,6 +1,11 @@
 """Write a build's nodes and edges in batches, under a label that readers do not look at."""
 
 import math
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -30,9 +35,9 @@ def stage(lease: Lease, tables: GraphTables, progress: Progress) -> None:
             progress(STEP, done := done + len(rows), total)
         ids[nodes.label] = np.concatenate(batches)
     for edges in EDGE_KINDS:
-        for rows in _in_tiles(edges.rows(tables).collect()).iter_slices(EDGE_BATCH):
-            _stage_edges(lease, edges, rows, ids)
-            progress(STEP, done := done + len(rows), total)
+        with closing(_stage_edges(lease, edges, edges.rows(tables).collect(), ids)) as sizes:
+            for size in sizes:
+                progress(STEP, done := done + size, total)
 
 
 def verify(tx: Transaction, workspace: str, tables: GraphTables) -> None:
@@ -66,14 +71,34 @@ def _stage_nodes(lease: Lease, kind: NodeKind, rows: pl.DataFrame, build: str) -
     return np.array([node for _, node in sorted(map(tuple, created))], np.int64)
 
 
-def _stage_edges(lease: Lease, kind: EdgeKind, rows: pl.DataFrame, ids: dict[str, NDArray[np.int64]]) -> None:
+def _stage_edges(
+    lease: Lease, kind: EdgeKind, edges: pl.DataFrame, ids: dict[str, NDArray[np.int64]]
+) -> Generator[int, None, None]:
+    """Yield the size of each batch once it is in. Two are under way at a time.
+
+    Two batches that share a node could deadlock, so they wait for each other. Those from opposite ends seldom do.
+    """
+    parts = {"type": kind.type, "properties": ", ".join(f"{name}: ${name}[i]" for name in kind.properties)}
+    batches = deque(_in_tiles(edges).iter_slices(EDGE_BATCH))
+    flying: deque[tuple[Future[None], set[int], int]] = deque()
+    with ThreadPoolExecutor(2) as writers:
+        while batches or flying:
+            values = _parameters(kind, batches.pop() if len(batches) % 2 else batches.popleft(), ids) if batches else {}
+            while flying and (not values or len(flying) > 1 or not flying[0][1].isdisjoint(values["nodes"])):
+                written, _, size = flying.popleft()
+                written.result()
+                yield size
+            if values:
+                writing = writers.submit(lease.run_then_check, "stage_edges", parts, **values)
+                flying.append((writing, set(values["nodes"]), len(values["source"])))
+
+
+def _parameters(kind: EdgeKind, rows: pl.DataFrame, ids: dict[str, NDArray[np.int64]]) -> dict[str, list[Any]]:
     ends = [ids[kind.source.label][rows["source"].to_numpy()], ids[kind.target.label][rows["target"].to_numpy()]]
     nodes, positions = np.unique(np.concatenate(ends), return_inverse=True)
-    lease.run(
-        "stage_edges",
-        {"type": kind.type, "properties": ", ".join(f"{name}: ${name}[i]" for name in kind.properties)},
-        nodes=nodes.tolist(),
-        source=positions[: len(rows)].tolist(),
-        target=positions[len(rows) :].tolist(),
+    return {
+        "nodes": nodes.tolist(),
+        "source": positions[: len(rows)].tolist(),
+        "target": positions[len(rows) :].tolist(),
         **{name: rows[name].to_list() for name in kind.properties},
-    )
+    }

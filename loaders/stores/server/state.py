@@ -53,7 +53,11 @@ class StateNode:
 
     def get(self) -> State | None:
         """The state now, or None if the database does not know the workspace."""
-        return self.connection.read(lambda tx: self._state(tx, "state"))
+        return self.connection.read(self.look)
+
+    def look(self, tx: Transaction) -> State | None:
+        """As `get`, within a transaction."""
+        return self._state(tx, "state")
 
     def lock(self, tx: Transaction) -> State | None:
         """The state, which nobody else can change until `tx` ends."""
@@ -146,10 +150,7 @@ class Lease:
 
     def check(self, tx: Transaction) -> State:
         """Take the lock, and fail unless this load still has the right."""
-        state = self.node.lock(tx)
-        if state is None or state.loading != self._token:
-            raise StoreError("A newer load of this workspace took over, so this one stopped. Let that one finish.")
-        return state
+        return self._require(self.node.lock(tx))
 
     def write(self, work: Callable[[Transaction, State], T]) -> T:
         """Run `work` in one transaction, under the lock."""
@@ -158,3 +159,20 @@ class Lease:
     def run(self, name: str, parts: dict[str, str] | None = None, /, **parameters: Any) -> list[Any]:
         """Run one statement under the lock, with `$workspace` bound."""
         return self.write(lambda tx, _: tx.run(name, parts, workspace=self.workspace, **parameters))
+
+    def run_then_check(self, name: str, parts: dict[str, str], /, **parameters: Any) -> None:
+        """As `run` but without the lock, for a statement that only adds to staged nodes, so that two can run at once.
+
+        If this load still has the right afterwards, the nodes were its own. A newer load deletes them, edges and all.
+        """
+
+        def work(tx: Transaction) -> None:
+            tx.run(name, parts, workspace=self.workspace, **parameters)
+            self._require(self.node.look(tx))
+
+        self.node.connection.write(work)
+
+    def _require(self, state: State | None) -> State:
+        if state is None or state.loading != self._token:
+            raise StoreError("A newer load of this workspace took over, so this one stopped. Let that one finish.")
+        return state

@@ -1,0 +1,76 @@
+"""Run the benchmarks, and print the figures that docs/benchmarks.md holds.
+
+    python benchmarks/run.py DATA [SUITE...]
+
+DATA is the folder of corpora that that page lists. Without a suite, all of them run.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import TERMWEAVE
+
+# Each line is a script and its arguments. A suite may leave a workspace in {kept} for `interfaces` to time.
+SUITES = {
+    "recipe": [
+        "build.py {baseline} {data}/20newsgroups.jsonl.gz encryption --keep {kept}/20newsgroups --like-baseline",
+        "build.py {baseline} {data}/un_debates.jsonl.gz terrorism --keep {kept}/un_debates",
+    ],
+    "scaling": ["scaling.py {data}/un_debates.jsonl.gz --keep {kept}/forum"],
+    "interfaces": ["interfaces.py {workspaces}"],
+    "service": ["service.py {kept}/20newsgroups"],
+    "growth": [
+        "growth.py {data}/20newsgroups.jsonl.gz encryption",
+        "growth.py {data}/reuters21578.jsonl.gz wheat --pages",
+    ],
+    "cluster": ["cluster.py {data}/20newsgroups.jsonl.gz encryption"],
+    "neo4j": ["neo4j_load.py"],
+    "expansion": [
+        "expansion.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz "
+        "{data}/stackoverflow20.jsonl.gz {data}/attack_procedures.jsonl.gz"
+    ],
+    "classification": ["classification.py {data} many few"],
+    "pages": ["main_text.py {data}/articles.tar.xz"],
+    "collect": ["collect.py"],
+}
+ALWAYS_TIMED = ("cisa_kev", "20newsgroups")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--baseline", type=Path, help="The plain recipe. Default: baseline.py beside DATA.")
+    parser.add_argument("--topics", type=Path, help="The given seeds. Default: topics.json beside DATA.")
+    options, failed = parser.parse_args(), []
+    if unknown := set(options.suites) - SUITES.keys():
+        parser.error(f"{', '.join(sorted(unknown))} is no suite")
+    data = options.data.resolve()
+    with tempfile.TemporaryDirectory() as kept:
+        places = {"data": data, "kept": kept, "baseline": options.baseline or data.parent / "baseline.py"}
+        places["topics"] = options.topics or data.parent / "topics.json"
+        for suite in (suite for suite in SUITES if suite in (options.suites or SUITES)):
+            if suite in ("interfaces", "service"):
+                build_missing(data, Path(kept))
+            for script, *words in map(str.split, SUITES[suite]):
+                arguments = [word.format(**places) for word in words if word != "{workspaces}"]
+                arguments += sorted(map(str, Path(kept).iterdir())) if "{workspaces}" in words else []
+                print("##", script, *(Path(argument).name for argument in arguments), end="\n\n", flush=True)
+                if subprocess.run([sys.executable, Path(__file__).with_name(script), *arguments]).returncode:
+                    failed.append(suite)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}.")
+
+
+def build_missing(data: Path, kept: Path) -> None:
+    for name in ALWAYS_TIMED:
+        if not (kept / name).exists():
+            for words in (["ingest", data / f"{name}.jsonl.gz"], ["build"]):
+                subprocess.run([*TERMWEAVE, *words, "--workspace", kept / name], check=True, capture_output=True)
+
+
+if __name__ == "__main__":
+    main()
