@@ -23,10 +23,13 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("seed")
     options, cores, rows, outputs = parser.parse_args(), os.cpu_count(), [], set()
+    environment = dict(os.environ)
     with (
         tempfile.TemporaryDirectory() as scratch,
         LocalCluster(host="127.0.0.1", n_workers=cores, threads_per_worker=1, dashboard_address="127.0.0.1:0") as dask,
     ):
+        os.environ.clear()  # Dask has set its workers' variables here, and they would slow the commands.
+        os.environ.update(environment)
         model, log = Path(scratch, "model"), Path(scratch, "steps.json")
         training = "--method", "linear", "--out", model, "--workspace", Path(scratch, "none")
         measure(*TERMWEAVE, "classify", "train", options.corpus, *training)

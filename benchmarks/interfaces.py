@@ -2,7 +2,7 @@
 
     python benchmarks/interfaces.py WORKSPACE...
 
-A cell is the median of five calls, each with a new seed, drawn as in service.py. A command's time includes its start.
+A cell is the median of three calls, each with a new seed, drawn as in service.py. A command's time includes its start.
 Python and HTTP keep the workspace open, and their first call is left out.
 """
 
@@ -18,7 +18,7 @@ from measure import TERMWEAVE, seconds_of, table
 from service import ENDPOINTS, Case, Client, draw_cases, serving
 from termweave.service import Workspace
 
-CALLS = 5
+CALLS = 3
 COUNT = "MATCH (t:Term) RETURN count(t)"
 # By the name of its endpoint: a feature's command, and its method.
 FEATURES = {

@@ -15,11 +15,11 @@ from measure import TERMWEAVE
 
 # Each line is a script and its arguments. A suite may leave a workspace in {kept} for `interfaces` to time.
 SUITES = {
+    "scaling": ["scaling.py {data}/un_debates.jsonl.gz --keep {kept}/forum"],
     "recipe": [
         "build.py {baseline} {data}/20newsgroups.jsonl.gz encryption --keep {kept}/20newsgroups --like-baseline",
         "build.py {baseline} {data}/un_debates.jsonl.gz terrorism --keep {kept}/un_debates",
     ],
-    "scaling": ["scaling.py {data}/un_debates.jsonl.gz --keep {kept}/forum"],
     "interfaces": ["interfaces.py {workspaces}"],
     "service": ["service.py {kept}/20newsgroups"],
     "growth": [

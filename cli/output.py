@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 Format = Annotated[Literal["table", "json", "csv"], typer.Option("--format", help="JSON and CSV have every column.")]
 
-_PIPE_WIDTH = 10_000
+# Rich lays out only some 4,000 rows a second.
+_MOST_WRAPPED = 1_000
 
 
 def emit(rows: "pl.DataFrame | Sequence[Mapping[str, Any]]", form: str, *, brief: Sequence[str] = ()) -> None:
@@ -43,24 +44,46 @@ def write(text: str) -> None:
 
 
 def _table(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
+    cells, numeric = [], []
+    for column in columns:
+        values = [row[column] for row in rows]
+        places = _places(values)
+        cells.append([printable(column), *(_shown(value, places) for value in values)])
+        numeric.append(all(isinstance(value, int | float | None) for value in values))
+    lines = _wrapped(cells, numeric) if sys.stdout.isatty() and len(rows) <= _MOST_WRAPPED else _aligned(cells, numeric)
+    write("".join(f"{line.rstrip()}\n" for line in lines))
+
+
+def _aligned(columns: list[list[str]], numeric: list[bool]) -> list[str]:
+    from rich.cells import cell_len
+
+    padded, total = [], -2
+    for cells, right in zip(columns, numeric, strict=True):
+        lengths = list(map(cell_len, cells))
+        total += (width := max(lengths)) + 2
+        gaps = (" " * (width - length) for length in lengths)
+        padded.append([gap + cell if right else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    header, *lines = map("  ".join, zip(*padded, strict=True))
+    return [header, "─" * total, *lines]
+
+
+def _wrapped(columns: list[list[str]], numeric: list[bool]) -> list[str]:
+    """Fit the terminal's width."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for column in columns:
-        numeric = all(isinstance(row[column], int | float | None) for row in rows)
-        table.add_column(
-            Text(printable(column)), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
-        )
-    places = {column: _places([row[column] for row in rows]) for column in columns}
+    header, *rows = zip(*columns, strict=True)
+    for name, right in zip(header, numeric, strict=True):
+        table.add_column(Text(name), justify="right" if right else "left", overflow="fold", no_wrap=right)
     for row in rows:
-        table.add_row(*(Text(_shown(row[column], places[column])) for column in columns))
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, color_system=None)
+        table.add_row(*map(Text, row))
+    console = Console(color_system=None)
     with console.capture() as captured:
         console.print(table)
-    write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+    return captured.get().splitlines()
 
 
 def _places(values: Sequence[Any]) -> int:

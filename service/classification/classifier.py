@@ -1,7 +1,6 @@
 """A trained classifier, whatever its method: predicting, saving and loading."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,6 +27,7 @@ from termweave.service.settings import require_at_least
 
 _CHARACTERS_AT_ONCE = 2_000_000
 _LEAST_COST = 500
+_WORTH_A_POOL = 16
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Classifier:
         The label is null, and `abstained` says why, if no word is known or the score is under `min_score`: by default
         a tenth of the way from chance to certainty. A model with subclasses adds `sublabel` and `subscore`, and one
         with several labels a document adds `labels`. A `top` other than 1 adds the `ranking` of so many classes.
-        It runs in this process, unless given a number of `workers` or the address of a Dask `scheduler`.
+        `workers` and `scheduler` say where it runs, as for a `Workspace`.
         """
         require_at_least("top", top, 0)
         if min_score is None:
@@ -87,8 +87,10 @@ class Classifier:
             raise InputError(f"--min-score is a probability, from 0 to 1; not {min_score}.")
         where, rows, done = Workers(workers, scheduler), [], 0
         table = read_documents(documents, reading, blanks=True, workers=where)
-        with where.open(small=True) as pool:
-            for part in pool.map(partial(self._predict, top, min_score, explain), _slices(table)):
+        slices = _slices(table)
+        uses_every_core = self.encoder is not None or self.levels[0].head.kind == "neural"
+        with where.open(small=uses_every_core or len(slices) < _WORTH_A_POOL) as pool:
+            for part in pool.map(partial(self._predict, top, min_score, explain), slices):
                 rows.append(part)
                 if len(part) < len(table):
                     progress("Predicting", done := done + len(part), len(table))
@@ -175,10 +177,10 @@ def _head_type(kind: str) -> type[Head]:
     return kinds[kind]
 
 
-def _slices(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _slices(documents: pl.DataFrame) -> list[pl.DataFrame]:
     """Cut a table into slices of bounded cost."""
     costs = np.maximum(documents["text"].str.len_bytes().to_numpy(), _LEAST_COST)
-    return (documents[start:end] for start, end in blocks(offsets_of(costs), _CHARACTERS_AT_ONCE))
+    return [documents[start:end] for start, end in blocks(offsets_of(costs), _CHARACTERS_AT_ONCE)]
 
 
 def _lists(values: pl.Series, shape: tuple[int, ...]) -> pl.Series:

@@ -108,7 +108,8 @@ def router(workspace: "Workspace") -> fastapi.APIRouter:
     def predict(name: Name, body: PredictRequest) -> list[dict[str, Any]]:
         """Label documents."""
         if not body.write:
-            return model(name).predict(documents(body), top=body.top, min_score=body.min_score).to_dicts()
+            where = workspace.compute if body.documents is None else {}
+            return model(name).predict(documents(body), top=body.top, min_score=body.min_score, **where).to_dicts()
         if body.documents is not None:
             raise InputError("Only the workspace's own documents are in the graph. Leave out documents, or write.")
         return classification.annotate(workspace, model(name), top=body.top, min_score=body.min_score).to_dicts()

@@ -37,6 +37,8 @@ class View:
     vectors: Floats
     centred: bool = False
     """Whether the direction that all documents share is taken out."""
+    fitted: Floats | None = None
+    """The documents' places, if the view was fitted on all of them. They then take the place of the sums."""
 
 
 def weigh(counts: Matrix, shares: Floats) -> Matrix:
@@ -53,8 +55,9 @@ def weigh(counts: Matrix, shares: Floats) -> Matrix:
 
 def by_words(weights: Matrix) -> View:
     """Place documents by latent semantic analysis."""
-    *_, axes = _leading(weights[:: -(-weights.shape[0] // LSA_DOCUMENTS)], LSA_DIMENSIONS)
-    return View(np.ascontiguousarray(axes.T))
+    stride = -(-weights.shape[0] // LSA_DOCUMENTS)
+    left, values, axes = _leading(weights[::stride], LSA_DIMENSIONS)
+    return View(axes.T, fitted=left * values if stride == 1 else None)
 
 
 def by_term_graph(associations: Matrix) -> View:
@@ -76,16 +79,18 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     positions = np.empty((weights.shape[0], columns[-1]), np.float32)
     pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
     for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
-        vectors = np.pad(view.vectors, ((0, weights.shape[1] - len(view.vectors)), (0, 0)))
+        vectors = np.zeros((weights.shape[1], part.shape[1]), np.float32)
+        vectors[: len(view.vectors)] = view.vectors
         for rows in pieces:
-            part[rows] = unit(weights[rows] @ vectors)
+            part[rows] = unit(weights[rows] @ vectors if view.fitted is None else view.fitted[rows])
         if view.centred:
             placed = np.any(part, axis=1)[:, None]
             mean = part.sum(axis=0, dtype=np.float64) / max(placed.sum(), 1)
             for rows in pieces:
                 part[rows] = unit((part[rows] - mean) * placed[rows])
+    holds = np.diff(weights.indptr)[:, None] > 0
     for rows in pieces:
-        positions[rows] = unit(positions[rows])
+        positions[rows] = unit(positions[rows]) * holds[rows]
     return positions
 
 
