@@ -57,7 +57,7 @@ def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
 
 def blocks(offsets: Ints, size: int | None = None) -> Iterator[tuple[int, int]]:
     """Yield ranges of whole runs that hold about `size` elements each: by default, a `BLOCK`."""
-    marks = np.arange(0, offsets[-1], size or BLOCK, offsets.dtype)
+    marks = np.arange(0, offsets[-1], size or BLOCK).astype(offsets.dtype)  # Or `offsets` would be converted.
     cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
     yield from pairwise(cuts)
 

@@ -64,7 +64,8 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
         gain, required, alternatives = search.best(_values(logits[sample], bar) * fresh[sample])
         if gain >= (_LEAST_STRICT_GAIN if bars else _LEAST_GAIN):
             documents = _matching(by_entry, required, alternatives)
-            choices.append(Choice(*(tuple(candidates[rows].tolist()) for rows in (required, alternatives)), documents))
+            entries = [tuple(candidates[rows].tolist()) for rows in (required, alternatives)]
+            choices.append(Choice(entries[0], entries[1], documents))
             fresh[documents] = False
         elif not bars:
             break
