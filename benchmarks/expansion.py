@@ -86,7 +86,7 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
     weights = documents.weigh(count_entries(build), build.shares * build.usable)
     views = {
         "the term graph": documents.by_words(weights),
-        "LSA": documents.by_term_graph(associations(build.files.table("edges"), len(build.terms))),
+        "LSA": documents.by_term_graph(associations(build.files.table("edges"), len(build.vocabulary))),
     }
     tables["Without"] = {"nothing": mean_f1(snapshot)}
     for missing, view in views.items():

@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from importlib.resources import files
 from pathlib import Path
 
@@ -20,4 +20,11 @@ def versions() -> dict[str, str]:
     for package in ("termweave.loaders", "termweave.service"):
         for file in sorted(Path(str(files(package))).rglob("*.py")):
             source.update(file.read_bytes())
-    return {"termweave": source.hexdigest()[:16]} | {name: version(name) for name in _LIBRARIES}
+    return {"termweave": source.hexdigest()[:16]} | {name: _version(name) for name in _LIBRARIES}
+
+
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # Another build, such as onnxruntime-gpu, stands in for it.
+        return ""

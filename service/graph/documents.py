@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 from threadpoolctl import threadpool_limits
 
 from termweave.service.arrays import Floats, Matrix, blocks, offsets_of
@@ -50,42 +50,39 @@ def weigh(counts: Matrix, shares: Floats) -> Matrix:
     weights.data *= factors[weights.indices]
     weights.eliminate_zeros()
     lengths = [np.sqrt(weights[first:last].power(2).sum(axis=1)) for first, last in blocks(weights.indptr)]
-    return _divide_rows(weights, np.concatenate(lengths))
+    return _scaled(weights, np.concatenate(lengths))
 
 
 def by_words(weights: Matrix) -> View:
     """Place documents by latent semantic analysis."""
     stride = -(-weights.shape[0] // LSA_DOCUMENTS)
     left, values, axes = _leading(weights[::stride], LSA_DIMENSIONS)
-    return View(axes.T, fitted=left * values if stride == 1 else None)
+    return View(np.ascontiguousarray(axes.T), fitted=left * values if stride == 1 else None)
 
 
 def by_term_graph(associations: Matrix) -> View:
-    """Place documents by where their terms lie in the graph of `associations`, which this overwrites.
+    """Place documents by where their terms lie in the graph of `associations`, over the whole vocabulary.
 
     A term's place is its row of the leading singular vectors of the degree-normalised graph. Two documents are then
     near if their terms keep the same company, even if they share none.
     """
     roots = np.sqrt(associations.sum(axis=1))
-    associations.data /= roots[associations.indices]
-    left, values, _ = _leading(_divide_rows(associations, roots), GRAPH_DIMENSIONS + 1)
+    left, values, _ = _leading(_scaled(_scaled(associations, roots).T.tocsr(), roots), GRAPH_DIMENSIONS + 1)
     # The first vector only repeats the degrees.
-    return View(unit((left * values)[:, 1:]) * (roots > 0)[:, None], centred=True)
+    return View(np.ascontiguousarray(unit((left * values)[:, 1:]) * (roots > 0)[:, None]), centred=True)
 
 
 def place(weights: Matrix, views: list[View]) -> Floats:
-    """Return each document's unit vector in all `views` together. Entries past the end of a view do not count in it."""
+    """Return each document's unit vector in all `views` together."""
     columns = offsets_of(np.array([view.vectors.shape[1] for view in views]))
     positions = np.empty((weights.shape[0], columns[-1]), np.float32)
     pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
     for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
-        vectors = np.zeros((weights.shape[1], part.shape[1]), np.float32)
-        vectors[: len(view.vectors)] = view.vectors
         for rows in pieces:
-            part[rows] = unit(weights[rows] @ vectors if view.fitted is None else view.fitted[rows])
+            part[rows] = unit(weights[rows] @ view.vectors if view.fitted is None else view.fitted[rows])
         if view.centred:
             placed = np.any(part, axis=1)[:, None]
-            mean = part.sum(axis=0, dtype=np.float64) / max(placed.sum(), 1)
+            mean = part.sum(axis=0) / max(placed.sum(), 1)
             for rows in pieces:
                 part[rows] = unit((part[rows] - mean) * placed[rows])
     holds = np.diff(weights.indptr)[:, None] > 0
@@ -98,9 +95,9 @@ def join(positions: Floats) -> Matrix:
     """Return the steps that join each placed document to its 16 nearest; in a small corpus, to fewer."""
     placed = np.count_nonzero(positions.any(axis=1))
     links = nearest(positions, int(np.clip(placed**0.5 / 6, 2, NEIGHBOURS)))
-    links.data = np.maximum(links.data.round(6), 0)
+    links.data = np.maximum(links.data.astype(float).round(6), 0).astype(np.float32)
     links = csr_array(links + links.T)
-    return _divide_rows(links, links.sum(axis=1, dtype=np.float32))
+    return _scaled(links, links.sum(axis=1, dtype=np.float32))
 
 
 def _leading(matrix: Matrix, count: int) -> tuple[Floats, Floats, Floats]:
@@ -111,6 +108,5 @@ def _leading(matrix: Matrix, count: int) -> tuple[Floats, Floats, Floats]:
     return left, values, right
 
 
-def _divide_rows(matrix: Matrix, divisors: Floats) -> Matrix:
-    matrix.data /= np.maximum(divisors, 1e-9).repeat(np.diff(matrix.indptr))
-    return matrix
+def _scaled(matrix: Matrix, divisors: Floats) -> Matrix:
+    return csr_array(diags_array(1 / np.maximum(divisors, 1e-9), dtype=np.float32) @ matrix)

@@ -156,6 +156,24 @@ def test_saved_runs_batches_and_evaluation(on, tmp_path):
     assert (tmp_path / "f1.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_export_writes_the_files_of_the_offline_importer(on, tmp_path):
+    assert on("export", "--format", "neo4j", "--out", tmp_path / "import").status == 0
+    edges = on("status", "--format", "json").rows[0]["edges"]
+    assert len((tmp_path / "import/CO_OCCURS.csv").read_text().splitlines()) == 1 + edges
+    assert "--out DIR" in on("export", "--format", "neo4j").err
+    assert "Leave out --out" in on("export", "--seed", "rocket", "--out", tmp_path / "rules").err
+
+
+def test_gds_needs_neo4j(on):
+    assert "needs Neo4j" in on("rank", "--engine", "gds").err
+
+
+def test_dates_are_refused_where_no_document_has_one(cli, built):
+    path = built([about("apple", "pear")]).path
+    for command in (["search", "apple"], ["triage", "--seed", "apple"]):
+        assert "No document has a date" in cli(*command, "--since", "2024-01-01", "-w", path).err
+
+
 def test_help_imports_no_heavy_library():
     program = "import sys; from termweave.cli import app; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())

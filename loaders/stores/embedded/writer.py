@@ -28,7 +28,9 @@ _BYTES_PER_EDGE = 200
 _MEMORY = 256 << 20
 
 
-def write_embedded(path: Path, tables: GraphTables, name: str, *, await_similar: Callable[[], object] = bool) -> None:
+def write_embedded(
+    path: Path, tables: GraphTables, name: str, *, await_similar: Callable[[], object] | None = None
+) -> None:
     """Write `tables` to the new file `path`, as the graph of the workspace `name`. A failure leaves no file.
 
     `tables.similar_to` is not read until the other large tables are in and `await_similar` has returned.
@@ -50,7 +52,7 @@ def write_embedded(path: Path, tables: GraphTables, name: str, *, await_similar:
             for labelled in (schema.Nodes("TermweaveWorkspace", "name", pl.DataFrame(state)), *nodes):
                 file.add_nodes(labelled)
             for typed in edges:
-                if typed.type == schema.SIMILAR_TO.type:
+                if await_similar and typed.type == schema.SIMILAR_TO.type:
                     await_similar()
                 file.add_edges(typed)
     except BaseException as error:
