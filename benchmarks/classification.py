@@ -1,4 +1,4 @@
-"""Measure the classifiers on public corpora, by the splits that docs/classification.md describes.
+"""Measure the classifiers on public corpora, by the splits that docs/benchmarks.md describes.
 
     python benchmarks/classification.py DATA many few
     python benchmarks/classification.py DATA published --methods auto bert roberta:3,1,1

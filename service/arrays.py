@@ -87,6 +87,11 @@ def flatten(lists: pl.Series) -> tuple[pl.Series, Ints]:
     return lists.explode(empty_as_null=False, keep_nulls=False), offsets_of(lists.list.len().fill_null(0).to_numpy())
 
 
+def singletons(values: pl.Series) -> pl.Series:
+    """Put each value in a list of its own, which is empty for a null."""
+    return values.reshape((-1, 1)).arr.to_list().list.drop_nulls()
+
+
 def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
     """Count each (row, column) pair."""
     places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)

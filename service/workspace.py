@@ -80,9 +80,11 @@ class Workspace(Documents, Jobs, Pages, Graph):
         state = self._state
         manifest = state.folder.manifest()
         corpus = Corpus(state.folder, manifest)
+        numbers = corpus.columns()["document"]
+        documents = numbers[-1] + 1 if len(numbers) else 0
         row: dict[str, Any] = {
-            "documents": len(corpus.documents),
-            "duplicates": len(corpus.occurrences) - len(corpus.documents),
+            "documents": documents,
+            "duplicates": len(numbers) - documents,
             "skipped": len(corpus.skipped),
             **dict.fromkeys(("terms", "edges", "near_duplicates", "without_terms", "languages")),
         }

@@ -128,6 +128,11 @@ class Build:
         """Each term's text, frequency, documents, tfidf, eigenvector and community."""
         return self.files.table("terms")
 
+    def edges_among(self, terms: Mask) -> pl.DataFrame:
+        """Read the co-occurrence edges whose ends are both among `terms`."""
+        edges = self.files.table("edges")
+        return edges.filter(terms[edges["source"].to_numpy()] & terms[edges["target"].to_numpy()])
+
     @cached_property
     def sequence(self) -> Sequence:
         """The documents as runs of terms."""

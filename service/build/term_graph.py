@@ -27,7 +27,7 @@ def write_term_graph(build: Build, pool: Pool, progress: Progress) -> View:
     community = communities(associated)
     scores = terms.hstack(_write_counts(build)).with_columns(eigenvector=centrality, community=community)
     build.files.put(terms=scores, ties=ties(associated, community))
-    associated.resize((len(build.vocabulary),) * 2)
+    associated.resize((len(build.vocabulary),) * 2)  # type: ignore[arg-type]
     return by_term_graph(associated)
 
 

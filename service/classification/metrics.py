@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Mask, flatten, index_in
+from termweave.service.arrays import Floats, Mask, flatten, index_in, singletons
 from termweave.service.classification.labels import classes_of
 
 TOP = 10
@@ -55,7 +55,7 @@ class Evaluation:
         """Precision, recall and F1 of each class that is true or predicted of some document."""
         rows = self.predictions
         return by_class(
-            rows["truth"], rows["labels"].fill_null([]) if "labels" in rows.columns else _one(rows["label"])
+            rows["truth"], rows["labels"].fill_null([]) if "labels" in rows.columns else singletons(rows["label"])
         )
 
     @cached_property
@@ -63,7 +63,7 @@ class Evaluation:
         """As `classes`, for subclasses; empty without them."""
         if "true_sublabel" not in self.predictions.columns:
             return self.classes.clear()
-        return by_class(_one(self.predictions["true_sublabel"]), _one(self.predictions["sublabel"]))
+        return by_class(singletons(self.predictions["true_sublabel"]), singletons(self.predictions["sublabel"]))
 
     @cached_property
     def matrix(self) -> pl.DataFrame:
@@ -131,7 +131,3 @@ def calibration_error(scores: Floats, right: Mask) -> float:
     """
     bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
     return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
-
-
-def _one(labels: pl.Series) -> pl.Series:
-    return labels.reshape((-1, 1)).arr.to_list().list.drop_nulls()

@@ -8,6 +8,7 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
+from termweave.service.arrays import singletons
 from termweave.service.classification.classifier import Classifier
 from termweave.service.classification.documents import read_documents
 from termweave.service.classification.labels import key, listed
@@ -42,7 +43,7 @@ def label_from_seeds(workspace: "Workspace", seeds: Mapping[str, Sequence[str]])
         if not len(rows):
             raise InputError(f"No document is clearly of the class {name!r}. Give it seeds that no other class shares.")
         labels[rows[:_MOST_A_CLASS]] = name.strip()
-    return _labelled(documents, pl.Series(labels.tolist(), dtype=pl.String))
+    return documents.with_columns(labels=singletons(pl.Series(labels.tolist(), dtype=pl.String)))
 
 
 def label_from_judgements(workspace: "Workspace", names: Sequence[str]) -> pl.DataFrame:
@@ -83,7 +84,3 @@ def _relevance(workspace: "Workspace", documents: pl.DataFrame, seeds: Sequence[
     """Return NaN for a near-duplicate, which triage leaves out, and which therefore gets no label."""
     found = workspace.triage(seeds, top=0).select("hash", "relevance").unique("hash")
     return documents.join(found, on="hash", how="left", maintain_order="left")["relevance"].to_numpy()
-
-
-def _labelled(documents: pl.DataFrame, labels: pl.Series) -> pl.DataFrame:
-    return documents.with_columns(labels=labels.reshape((-1, 1)).arr.to_list().list.drop_nulls())

@@ -16,8 +16,9 @@ WORTHWHILE = -1.28
 _CANDIDATES = 800
 _BEAM = 5
 _STRICT_QUERIES = 10
-_ENOUGH = 10_000
-"""Queries are chosen on an even sample of the corpus, if it holds this many documents that are worth finding."""
+# Queries are chosen on an even sample of a large corpus. It keeps at least this many matches of the candidates, and
+# this many documents that are worth finding.
+_SAMPLE_MATCHES, _SAMPLE_WORTH = 3_000_000, 5_000
 _CORE = 0.83
 _SHARPNESS = 3.0
 _LEAST_GAIN = 0.15
@@ -56,7 +57,8 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
     trust = _trust(holders, expit(logits).astype(np.float32), affinity > 0) * affinity
     promise = (times(holders, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
     candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
-    sample, by_entry = slice(None, None, max(1, len(worth) // _ENOUGH)), holders[candidates]
+    by_entry = holders[candidates]
+    sample = slice(None, None, max(1, min(by_entry.nnz // _SAMPLE_MATCHES, len(worth) // _SAMPLE_WORTH)))
     search = _Search(by_entry[:, sample] if sample.step > 1 else by_entry, trust[candidates])
     bars = np.linspace(np.quantile(worth, _CORE), WORTHWHILE, _STRICT_QUERIES + 1).tolist()
     while len(choices) < count and len(candidates):

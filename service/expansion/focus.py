@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Ints, Mask
+from termweave.service.arrays import Ints, Mask, distinct_counts
 from termweave.service.build.stored import Build
 from termweave.service.expansion.brief import listed
 from termweave.service.search.matching import Matcher
@@ -49,7 +49,8 @@ def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) 
     kept = (seeded if seeds else ~seeded) & ~excluded
     if not kept.any():
         raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
-    return Focus(seeds, exclude, seeded, excluded, np.unique(build.originals[kept]), entries_of(build, seeds))
+    groups, _ = distinct_counts(build.originals[kept])
+    return Focus(seeds, exclude, seeded, excluded, groups, entries_of(build, seeds))
 
 
 def entries_of(build: Build, phrases: Sequence[str]) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Floats, Ints, Matrix, spans, spread, tally
+from termweave.service.arrays import Floats, Ints, Matrix, distinct_counts, spans, spread, tally
 from termweave.service.build.stored import Build
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.trends import dated
@@ -41,7 +41,7 @@ def split(corpus: Corpus, build: Build, since: date | None, until: date | None) 
         lacking = "before" if later.any() or not since else "in"
         raise InputError(f"No document is dated {lacking} the period. {span} Choose another --since or --until.")
     groups = build.originals[days["document"].to_numpy()]
-    return Split(days["since"][0], np.unique(groups[~later]), np.unique(groups[later]))
+    return Split(days["since"][0], distinct_counts(groups[~later])[0], distinct_counts(groups[later])[0])
 
 
 def rising(snapshot: Snapshot, halves: Split) -> pl.DataFrame:

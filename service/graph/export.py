@@ -18,9 +18,8 @@ def whole_network(snapshot: Snapshot, scores: TermScores) -> Network:
     """Return every term that is not excluded, with the scores computed so far, and every edge among them."""
     known = scores.table().drop("text", "community_name")
     nodes = node_table(snapshot).hstack([column for column in known if column.null_count() < len(column)])
-    edges, allowed = snapshot.build.files.table("edges"), snapshot.allowed
-    edges = edges.filter(allowed[edges["source"].to_numpy()] & allowed[edges["target"].to_numpy()])
-    return Network(nodes.filter(allowed), with_texts(edges, nodes["term"]))
+    edges = snapshot.build.edges_among(snapshot.allowed)
+    return Network(nodes.filter(snapshot.allowed), with_texts(edges, nodes["term"]))
 
 
 def to_networkx(network: Network) -> Any:

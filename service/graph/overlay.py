@@ -65,8 +65,7 @@ class TermScores:
         return scores
 
     def _compute(self, method: StructureMethod) -> pl.DataFrame:
-        edges, numbers = self._build.files.table("edges"), np.cumsum(self._allowed) - 1
-        edges = edges.filter(self._allowed[edges["source"].to_numpy()] & self._allowed[edges["target"].to_numpy()])
+        edges, numbers = self._build.edges_among(self._allowed), np.cumsum(self._allowed) - 1
         edges = edges.with_columns(**{end: numbers[edges[end].to_numpy()] for end in ("source", "target")})
         terms = self._build.terms.filter(self._allowed).select("text")
         return terms.with_columns(score=importance(method, edges, len(terms)))

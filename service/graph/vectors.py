@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from termweave.service.arrays import Floats, Ints
+from termweave.service.arrays import Floats, Ints, distinct_counts
 
 WINDOW = 8
 TRAINING_WORDS = 2_000_000
@@ -44,7 +44,9 @@ def train(ids: Ints, offsets: Ints, counts: Ints, *, dimensions: int, epochs: in
     from gensim.models import Word2Vec
 
     long = np.flatnonzero(np.diff(offsets) > _PIECE)
-    cuts = np.unique(np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], _PIECE) for at in long)]))
+    cuts, _ = distinct_counts(
+        np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], _PIECE) for at in long)])
+    )
     common = max(_COMMON_COUNT, _COMMON_SHARE * len(ids))
     seen = np.minimum(counts, np.sqrt(counts * common) + common).sum()  # What gensim's subsampling leaves.
     epochs = epochs or int(np.clip(round(TRAINING_WORDS / seen), 1, 20))

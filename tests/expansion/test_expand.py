@@ -121,3 +121,15 @@ def test_each_choice_matches_what_it_claims_and_adds_a_likely_document(seed):
         assert choice.documents.tolist() == np.flatnonzero(matched).tolist()
         assert logits[matched & ~known].max() > -1.5
         known = known | matched
+
+
+def test_queries_chosen_on_a_sample_keep_to_the_topic_and_count_every_hit(topics, monkeypatch):
+    whole = topics.expand(["rocket"])
+    monkeypatch.setattr("termweave.service.expansion.cover._SAMPLE_MATCHES", 1)
+    monkeypatch.setattr("termweave.service.expansion.cover._SAMPLE_WORTH", 15)
+    topics.close()
+    sampled = topics.expand(["rocket"])
+    assert not sampled.equals(whole)
+    assert sampled["new"].sum() >= 0.8 * whole["new"].sum()
+    for query, hits in sampled.select("query", "hits").iter_rows():
+        assert topics.search(query, top=0)["label"].to_list() == ["space"] * hits
