@@ -70,15 +70,17 @@ def pile(tmp_path):
 
 @contextmanager
 def killing_a_worker(client):
-    """Freeze a worker, and kill it once it has been given a task, so that the task is surely lost."""
-    victim, pid = min(client.run(os.getpid).items())
-    os.kill(pid, signal.SIGSTOP)
+    """Freeze every worker, kill the first that is given a task, and wake the rest: Dask need not use any one worker."""
+    pids = client.run(os.getpid)
+    for pid in pids.values():
+        os.kill(pid, signal.SIGSTOP)
     lost, done = [], threading.Event()
 
     def watch():
         while not (lost or done.wait(0.01)):
-            lost.extend(client.processing().get(victim, ()))
-        os.kill(pid, signal.SIGKILL)
+            lost.extend(worker for worker, tasks in client.processing().items() if tasks)
+        for worker, pid in pids.items():
+            os.kill(pid, signal.SIGKILL if worker in lost[:1] else signal.SIGCONT)
 
     watcher = threading.Thread(target=watch)
     watcher.start()
