@@ -24,6 +24,7 @@ MANIFEST = "manifest.json"
 DOCUMENTS = "documents"
 BUILDS = "builds"
 CACHE = "cache"
+MODELS = "models"
 _LOCK = "lock"
 
 

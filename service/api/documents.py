@@ -12,6 +12,7 @@ import polars as pl
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.api.base import Api, whole
 from termweave.service.expansion import jobs, saved
+from termweave.service.folder import MODELS
 from termweave.service.search.results import LABEL, Filters, search
 from termweave.service.settings import require_at_least
 
@@ -53,8 +54,9 @@ class Documents(Api):
         removed = remove(state.folder, source)
         state.close()
         state.forget_removed()
-        if removed and any(state.folder.path.glob("models/*")):
-            log.warning("The classifiers in %s may hold words of the removed documents.", state.folder.path / "models")
+        models = state.folder.path / MODELS
+        if removed and any(models.glob("*")):
+            log.warning("The classifiers in %s may hold words of the removed documents.", models)
         for name in saved.names(state.folder):
             corpus, build = state.built() if state.folder.manifest().texts else (self._corpus(), None)
             with saved.editing(state.folder, name) as expansion:

@@ -35,8 +35,9 @@ def tokenise_corpus(corpus: Corpus, pool: Pool, progress: Progress) -> tuple[Tok
         shards.append(Tokens(columns["spellings"], *(columns[name].to_numpy() for name in ("ids", "marks", "offsets"))))
         tables.append(pl.DataFrame({name: columns[name] for name in _DETAILS}))
     documents = pl.concat(tables)
-    numbers = index_in(documents["hash"], documents["hash"].sort())
-    return merge(shards, np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])), documents.sort("hash")
+    ordered = documents.sort("hash")
+    numbers = index_in(documents["hash"], ordered["hash"])
+    return merge(shards, np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])), ordered
 
 
 def tokenise_part(part: bytes) -> bytes:

@@ -1,5 +1,7 @@
 """The published cleaning steps, which come before the neural methods."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -42,4 +44,9 @@ def _lemmas(words: pl.Series) -> pl.Series:
         return words
     count = len(words)
     passages = tagger.Passages(words.to_list(), [False] * count, np.arange(count + 1), np.arange(count))
-    return tagger.tag(ENGLISH_MODEL, tagger.checksum_of(ENGLISH_MODEL), passages)["lemma"].str.to_lowercase()
+    return tagger.tag(ENGLISH_MODEL, _checksum(), passages)["lemma"].str.to_lowercase()
+
+
+@cache
+def _checksum() -> str:
+    return tagger.checksum_of(ENGLISH_MODEL)

@@ -13,12 +13,11 @@ from termweave.loaders.errors import InputError
 from termweave.service import classification
 from termweave.service.classification import archive
 from termweave.service.classification.options import NO_ENCODER, Method, TrainOptions
-from termweave.service.folder import Folder
+from termweave.service.folder import MODELS, Folder
 
 if TYPE_CHECKING:
     from termweave.service.workspace import Workspace
 
-MODELS = "models"
 _SUFFIX = ".model"
 
 Name = Annotated[str, fastapi.Path(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$", description="Lower case, digits, - and _.")]

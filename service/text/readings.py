@@ -89,7 +89,7 @@ def read(
 def _holders(tokens: Tokens, usable: Mask, number_of: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Yield the documents of the `usable` tokens, with the numbers of their spellings."""
     for block in tokens.blocks():
-        kept = usable[tokens.offsets[block.first] :][: len(block.ids)]
+        kept = block.part_of(usable)
         yield block.first + owners(block.offsets)[kept], number_of[block.ids[kept]]
 
 

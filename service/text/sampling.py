@@ -32,14 +32,18 @@ def sample(tokens: Tokens, word_of: Ints, usable: Mask, salts: Ints) -> Ints:
     bound = (3 * quota + 12) / np.maximum(counts, 1) * 2.0**64
 
     def draw(block: Tokens) -> pl.DataFrame:
-        start = tokens.offsets[block.first]
-        places = np.flatnonzero(usable[start : start + len(block.ids)])
+        places = np.flatnonzero(block.part_of(usable))
         shifts = salts[block.first :][: len(block.offsets) - 1] - block.offsets[:-1]
         lots = scramble(places + shifts.repeat(np.diff(np.searchsorted(places, block.offsets))))
         words = word_of[block.ids[places]]
         kept = lots < bound[words]
         return pl.DataFrame(
-            {"position": places[kept] + start, "word": words[kept], "lot": lots[kept], "quota": quota[words[kept]]}
+            {
+                "position": places[kept] + block.start,
+                "word": words[kept],
+                "lot": lots[kept],
+                "quota": quota[words[kept]],
+            }
         )
 
     drawn = pl.concat(in_threads(draw, tokens.blocks()))

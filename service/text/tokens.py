@@ -41,19 +41,23 @@ class Tokens:
     offsets: Ints
     """Where each document starts, and where the last ends."""
     first: int = 0
-    """For a block, the number that its first document has in the corpus."""
+    start: int = 0
+    """For a block, the places in the corpus of its first document and its first token."""
 
     def blocks(self) -> Iterator["Tokens"]:
         """Yield views of a few whole documents each."""
         for first, last in blocks(self.offsets):
             start, end = self.offsets[first], self.offsets[last]
             offsets = self.offsets[first : last + 1] - start
-            yield Tokens(self.spellings, self.ids[start:end], self.marks[start:end], offsets, first)
+            yield Tokens(self.spellings, self.ids[start:end], self.marks[start:end], offsets, first, start)
+
+    def part_of(self, mask: Mask) -> Mask:
+        """Cut a mask over the corpus's tokens down to this block."""
+        return mask[self.start : self.start + len(self.ids)]
 
     def counts(self, where: Mask | None = None) -> Ints:
         """Count each spelling, among all tokens or some."""
-        ranges = (slice(self.offsets[first], self.offsets[last]) for first, last in blocks(self.offsets))
-        pieces = (self.ids[span] if where is None else self.ids[span][where[span]] for span in ranges)
+        pieces = (block.ids if where is None else block.ids[block.part_of(where)] for block in self.blocks())
         return occurrences(pieces, len(self.spellings))
 
     def within(self, documents: Mask) -> Mask:
