@@ -14,7 +14,7 @@ from pathlib import Path
 
 from measure import TERMWEAVE, measure, table
 
-from termweave.service.settings import ENGLISH_MODEL
+from termweave.service.storage.settings import ENGLISH_MODEL
 from termweave.service.text.pipeline import locate
 
 LIKE_BASELINE = ("--no-phrases", "--count-repeats", "--min-documents", 5)

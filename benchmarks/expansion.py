@@ -19,15 +19,16 @@ from measure import table
 
 from termweave.service import Workspace
 from termweave.service.build.document_graph import count_entries
+from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
-from termweave.service.expansion import evaluation, saved
-from termweave.service.expansion.brief import Brief
+from termweave.service.expansion import saved
 from termweave.service.expansion.expand import proposals
 from termweave.service.expansion.relevance import Recipe
+from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import Topic
-from termweave.service.graph import documents
 from termweave.service.graph.communities import associations
-from termweave.service.snapshot import Snapshot
+from termweave.service.review import evaluation
+from termweave.service.vectors import documents
 
 JUDGEMENTS = 50
 RECIPES = {
@@ -80,7 +81,9 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
     cases = [(seed, evaluation.from_label(snapshot.corpus, label)) for label, seed in (*given.items(), *drawn.items())]
 
     def mean_f1(variant: Snapshot, recipe: Recipe | None = None) -> str:
-        return f"{np.mean([f1(Topic(variant, Brief(seeds=(seed,)), recipe), truth) for seed, truth in cases]):.3f}"
+        return (
+            f"{np.mean([f1(Topic(variant, ExpansionSpec(seeds=(seed,)), recipe), truth) for seed, truth in cases]):.3f}"
+        )
 
     build = snapshot.build
     weights = documents.weigh(count_entries(build), build.shares * build.usable)
@@ -144,7 +147,7 @@ def judged_f1(workspace: Workspace, snapshot: Snapshot, seed: str, truth: evalua
     brief = saved.load(workspace._state.folder, "judged").brief()
     workspace.delete_expansion("judged")
     rest = replace(truth, valid=truth.valid & unjudged, relevant=truth.relevant & unjudged)
-    return f1(Topic(snapshot, Brief(seeds=(seed,))), truth), f1(Topic(snapshot, brief), rest)
+    return f1(Topic(snapshot, ExpansionSpec(seeds=(seed,))), truth), f1(Topic(snapshot, brief), rest)
 
 
 if __name__ == "__main__":

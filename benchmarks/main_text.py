@@ -22,9 +22,9 @@ import trafilatura
 
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.pages import extract_page
+from termweave.service.compute.parallel import Workers
 from termweave.service.corpus.ingest import ingest
-from termweave.service.folder import Folder
-from termweave.service.parallel import Workers
+from termweave.service.storage.folder import Folder
 
 T = TypeVar("T")
 COPIES = 8

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import factorise, flatten, offsets_of, owners
+from termweave.service.compute.arrays import factorise, flatten, offsets_of, owners
 
 MEAN_WORDS = 69
 TOPICS, TOPIC_WORDS = 500, 60

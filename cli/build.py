@@ -8,7 +8,7 @@ import typer
 from termweave.cli.groups import group
 from termweave.cli.options import WORKSPACE
 from termweave.cli.output import Format, emit
-from termweave.service.settings import ENGLISH_MODEL, Scope, Tagging
+from termweave.service.storage.settings import ENGLISH_MODEL, Scope, Tagging
 
 if TYPE_CHECKING:
     from termweave.service import Workspace

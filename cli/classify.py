@@ -76,7 +76,7 @@ class _Labels:
 
     def more_text(self, workspace: "Workspace", files: list[Path] | None) -> "Source | None":
         from termweave.loaders.readers.walk import check_paths
-        from termweave.service.folder import MANIFEST, Folder
+        from termweave.service.storage.folder import MANIFEST, Folder
 
         if self.unlabelled:
             check_paths(self.unlabelled)

@@ -116,7 +116,7 @@ def evaluate(
     form: Format = "table",
 ) -> None:
     """Measure every method side by side, against labels or judgements."""
-    from termweave.service.expansion.tables import read_pairs
+    from termweave.service.review.tables import read_pairs
 
     if seeds and label is None:
         raise InputError("Give the --label of the documents that the seeds should find.")

@@ -114,7 +114,7 @@ def expand(
     if batch is None:
         show_expansion(workspace.expand(seeds or (), name=name, **choices), form, choices["model"])
         return
-    from termweave.service.expansion.tables import read_seeds
+    from termweave.service.review.tables import read_seeds
 
     rows = workspace.expand_batch([*([seeds] if seeds else []), *read_seeds(batch)], name=name, **choices)
     for error in rows["error"].drop_nulls():

@@ -11,7 +11,7 @@ from termweave.cli.options import WORKSPACE, Top
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
-from termweave.service.graph.options import GraphFormat, Period
+from termweave.service.analysis.options import GraphFormat, Period
 
 if TYPE_CHECKING:
     from termweave.service import Workspace

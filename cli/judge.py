@@ -10,7 +10,7 @@ from termweave.cli.options import WORKSPACE
 from termweave.cli.output import Format, emit, write
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
-from termweave.service.expansion.brief import Kind
+from termweave.service.expansion.spec import Kind
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -29,7 +29,7 @@ def _verdicts(
     reject_term: Terms = None,
     file: Annotated[Path | None, typer.Option(metavar="CSV", help="Columns: id or term, and verdict.")] = None,
 ) -> Verdicts:
-    from termweave.service.expansion.tables import read_verdicts
+    from termweave.service.review.tables import read_verdicts
 
     verdicts = read_verdicts(file) if file else []
     if file and not verdicts:

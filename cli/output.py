@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from termweave.cli.terminal import UNSAFE, clear_progress, note, printable
-from termweave.service.spreadsheet import to_csv
+from termweave.service.storage.spreadsheet import to_csv
 
 if TYPE_CHECKING:
     import polars as pl

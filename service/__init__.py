@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from termweave.loaders.errors import InputError, StoreError, TermweaveError, WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.expansion.options import ModelOptions
-from termweave.service.settings import Settings
+from termweave.service.storage.settings import Settings
 
 if TYPE_CHECKING:
-    from termweave.service.workspace import Workspace
+    from termweave.service.api.workspace import Workspace
 
 __all__ = [
     "InputError",
@@ -26,6 +26,6 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `termweave --help` does not wait for Polars and SciPy.
     if name != "Workspace":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from termweave.service.workspace import Workspace
+    from termweave.service.api.workspace import Workspace
 
     return Workspace

@@ -4,8 +4,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from termweave.loaders.errors import WorkspaceError
-from termweave.service.folder import MANIFEST
-from termweave.service.workspace import Workspace
+from termweave.service.api.workspace import Workspace
+from termweave.service.storage.folder import MANIFEST
 
 SEED = "qantas"
 _FILE = "gensim/test/test_data/lee_background.cor"

@@ -1,1 +1,1 @@
-"""The methods of `Workspace`, a module for each subject."""
+"""`Workspace`, and the jobs that span several parts."""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
 from termweave.loaders.errors import StoreError
+from termweave.service.api.state import State
 from termweave.service.corpus.stored import Corpus
-from termweave.service.state import State
 
 P = ParamSpec("P")
 R = TypeVar("R")

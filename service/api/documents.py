@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from termweave.loaders.readers.options import ReadOptions
+from termweave.service.analysis.results import LABEL, Filters, search
 from termweave.service.api.base import Api, whole
-from termweave.service.expansion import jobs, saved
-from termweave.service.folder import MODELS
-from termweave.service.search.results import LABEL, Filters, search
-from termweave.service.settings import require_at_least
+from termweave.service.expansion import runs as jobs
+from termweave.service.expansion import saved
+from termweave.service.storage.folder import MODELS
+from termweave.service.storage.settings import require_at_least
 
 if TYPE_CHECKING:
     from termweave.service.corpus.ingest import IngestResult

@@ -10,23 +10,24 @@ from typing import TYPE_CHECKING, Any, get_args
 import polars as pl
 
 from termweave.loaders.errors import InputError, StoreError
+from termweave.service.analysis.focus import UnknownWordError, make_focus
+from termweave.service.analysis.rankings import RANKINGS
+from termweave.service.analysis.results import Filters
 from termweave.service.api.base import whole
+from termweave.service.api.state import solve
 from termweave.service.api.structure import Structure
-from termweave.service.arrays import top as best
-from termweave.service.expansion import jobs, saved
-from termweave.service.expansion.brief import Brief, listed
+from termweave.service.compute.arrays import top as best
+from termweave.service.expansion import runs as jobs
+from termweave.service.expansion import saved
 from termweave.service.expansion.expand import ROWS, expand
-from termweave.service.expansion.focus import UnknownWordError, make_focus
 from termweave.service.expansion.options import Engine, GraphMethod, Grouping, Method, Model, ModelOptions, Target
-from termweave.service.expansion.rankings import RANKINGS
+from termweave.service.expansion.spec import ExpansionSpec, listed
 from termweave.service.expansion.topic import Topic
-from termweave.service.expansion.triage import triage
-from termweave.service.search.results import Filters
-from termweave.service.settings import require_at_least, require_choice
-from termweave.service.state import solve
+from termweave.service.review.triage import triage
+from termweave.service.storage.settings import require_at_least, require_choice
 
 if TYPE_CHECKING:
-    from termweave.service.expansion.evaluation import Evaluation
+    from termweave.service.review.evaluation import Evaluation
 
 log = logging.getLogger("termweave")
 
@@ -206,13 +207,14 @@ class Expansions(Structure):
 
         A `name` is measured against `label`, or else its own judgements. `categories` gives terms their categories.
         """
-        from termweave.service.expansion import evaluation
+        from termweave.service.review import evaluation
 
         for method in methods:
             require_choice("method", method, evaluation.METHODS)
         snapshot = self._state.snapshot()
         cases = [
-            (Brief(seeds=listed(seeds)), evaluation.from_label(snapshot.corpus, wanted)) for seeds, wanted in topics
+            (ExpansionSpec(seeds=listed(seeds)), evaluation.from_label(snapshot.corpus, wanted))
+            for seeds, wanted in topics
         ]
         if name is not None:
             brief, corpus = saved.load(self._state.folder, name).brief(), snapshot.corpus
@@ -227,11 +229,11 @@ class Expansions(Structure):
 
     def _topic(self, seeds: Sequence[str], name: str | None, *, create: bool = False, **choices: Any) -> Topic:
         expansion = None if name is None else saved.load(self._state.folder, name, create=create)
-        brief = expansion.brief() if expansion and expansion.runs else Brief(seeds=())
+        brief = expansion.brief() if expansion and expansion.runs else ExpansionSpec(seeds=())
         choices |= {"seeds": listed(seeds), "exclude": listed(choices.get("exclude", ()))}
         given = {key: value for key, value in choices.items() if value is not None and value != ()}
         if seeds:  # Naming the seeds again states the whole brief, so that an exclusion can be dropped.
-            brief = Brief(seeds=(), judgements=brief.judgements)
+            brief = ExpansionSpec(seeds=(), judgements=brief.judgements)
         snapshot, brief, last = self._state.snapshot(), replace(brief, **given), self._last_topic
         if last is None or last.snapshot is not snapshot or last.brief != brief:
             last = self._last_topic = Topic(snapshot, brief)

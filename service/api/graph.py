@@ -11,7 +11,7 @@ from termweave.service.api.base import whole
 from termweave.service.api.graph_exports import GraphExports
 from termweave.service.api.structure import Structure
 from termweave.service.api.timeline import Timeline
-from termweave.service.graph import predictions
+from termweave.service.corpus import predictions
 
 
 class Graph(Structure, Timeline, GraphExports):

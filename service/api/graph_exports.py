@@ -8,13 +8,13 @@ from typing import Any, get_args
 import polars as pl
 
 from termweave.loaders.errors import InputError
+from termweave.service.analysis import export
+from termweave.service.analysis.network import DRAWN, Network, drawing, require_terms
+from termweave.service.analysis.options import GraphFormat
 from termweave.service.api.base import Api, whole
-from termweave.service.build.tables import graph_tables
-from termweave.service.graph import export
-from termweave.service.graph.network import DRAWN, Network, drawing, require_terms
-from termweave.service.graph.options import GraphFormat
-from termweave.service.graph.overlay import TermScores, overlay
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.storage.settings import require_at_least, require_choice
+from termweave.service.sync.overlay import TermScores, overlay
+from termweave.service.sync.tables import graph_tables
 
 
 class GraphExports(Api):

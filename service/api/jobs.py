@@ -8,9 +8,11 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.api.base import whole
 from termweave.service.api.expansions import Expansions
-from termweave.service.expansion import jobs, judging, saved
-from termweave.service.expansion.brief import Kind
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.expansion import runs as jobs
+from termweave.service.expansion import saved
+from termweave.service.expansion.spec import Kind
+from termweave.service.review import judging
+from termweave.service.storage.settings import require_at_least, require_choice
 
 
 class Jobs(Expansions):

@@ -10,20 +10,20 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.api.base import whole
 from termweave.service.api.expansions import Expansions
-from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.expand import expand
 from termweave.service.expansion.options import Model
-from termweave.service.settings import require_at_least
+from termweave.service.expansion.spec import ExpansionSpec
+from termweave.service.storage.settings import require_at_least
 
 if TYPE_CHECKING:
-    from termweave.service.workspace import Workspace
+    from termweave.service.api.workspace import Workspace
 
 
 class Pages(Expansions):
     """A part of `Workspace`."""
 
     @whole
-    def preview(self, name: str) -> tuple[Brief, pl.DataFrame]:
+    def preview(self, name: str) -> tuple[ExpansionSpec, pl.DataFrame]:
         """Return a named expansion's brief and the rows that it gives with today's judgements. No run is saved."""
         topic = self._topic((), name)
         return topic.brief, expand(topic)
@@ -44,7 +44,7 @@ class Pages(Expansions):
 
         Each query quotes up to `snippets` documents; with 0 the page quotes none.
         """
-        from termweave.service.web.report import render
+        from termweave.service.report.page import render
 
         require_at_least("snippets", snippets, 0)
         if not seeds and name is None and (exclude or model or top is not None):
@@ -59,7 +59,7 @@ class Pages(Expansions):
 
     def report(self, path: str | os.PathLike[str], **choices: Any) -> Path:
         """Write `report_html` with these `choices` to one file that loads nothing, and return its path."""
-        from termweave.service.graph.export import placing
+        from termweave.service.analysis.export import placing
 
         target = Path(path).expanduser()
         if target.suffix.lower() not in (".html", ".htm"):

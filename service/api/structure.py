@@ -5,12 +5,12 @@ from typing import get_args
 
 import polars as pl
 
+from termweave.service.analysis.names import describe
+from termweave.service.analysis.network import DRAWN, Network, drawing
+from termweave.service.analysis.options import StructureMethod
 from termweave.service.api.base import Api, whole
-from termweave.service.graph.names import describe
-from termweave.service.graph.network import DRAWN, Network, drawing
-from termweave.service.graph.options import StructureMethod
-from termweave.service.graph.overlay import TermScores
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.storage.settings import require_at_least, require_choice
+from termweave.service.sync.overlay import TermScores
 
 
 class Structure(Api):

@@ -5,12 +5,12 @@ from typing import get_args
 
 import polars as pl
 
+from termweave.service.analysis import change, trends
+from termweave.service.analysis.focus import make_focus
+from termweave.service.analysis.network import require_terms
+from termweave.service.analysis.options import Period
 from termweave.service.api.base import Api, whole
-from termweave.service.expansion.focus import make_focus
-from termweave.service.graph import change, trends
-from termweave.service.graph.network import require_terms
-from termweave.service.graph.options import Period
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.storage.settings import require_at_least, require_choice
 
 
 class Timeline(Api):

@@ -10,18 +10,18 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service import memory
-from termweave.service.arrays import owners
 from termweave.service.build.document_graph import write_document_graph
 from termweave.service.build.files import Files
 from termweave.service.build.stored import SUMMARY, Build
 from termweave.service.build.term_graph import write_term_graph
 from termweave.service.build.text import write_text
+from termweave.service.compute import memory
+from termweave.service.compute.arrays import owners
+from termweave.service.compute.parallel import Workers
 from termweave.service.corpus.stored import Corpus
-from termweave.service.graph.neighbours import nearest
-from termweave.service.graph.vectors import Vectors, unit
-from termweave.service.parallel import Workers
-from termweave.service.settings import Settings
+from termweave.service.storage.settings import Settings
+from termweave.service.vectors.neighbours import nearest
+from termweave.service.vectors.word2vec import Vectors, unit
 
 SIMILAR_TERMS = 10
 _EXACT_TERMS = 30_000

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from termweave.service.arrays import Matrix
 from termweave.service.build.stored import Build
-from termweave.service.graph import documents
+from termweave.service.compute.arrays import Matrix
+from termweave.service.vectors import documents
 
 
 def write_document_graph(build: Build, term_view: documents.View) -> None:

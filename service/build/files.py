@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from termweave.service.arrays import Matrix
+from termweave.service.compute.arrays import Matrix
 
 _CSR = ("data", "indices", "indptr", "shape")
 

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.arrays import Ints, factorise
 from termweave.service.build import shards
+from termweave.service.compute.arrays import Ints, factorise
+from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
-from termweave.service.parallel import Pool
-from termweave.service.settings import Settings
+from termweave.service.storage.settings import Settings
 from termweave.service.text import languages, pipeline, stops, tagger
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.readings import Readings, read

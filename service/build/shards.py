@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.arrays import index_in
-from termweave.service.cache import Cache
+from termweave.service.compute.arrays import index_in
+from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
-from termweave.service.parallel import Pool
+from termweave.service.storage.cache import Cache
 from termweave.service.text import languages, tagger
 from termweave.service.text.sampling import Contexts
 from termweave.service.text.tokenise import tokenise

@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.build.files import Files
-from termweave.service.graph.documents import DocumentGraph
-from termweave.service.graph.vectors import Vectors, dots, unit
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
-from termweave.service.settings import Settings
+from termweave.service.storage.settings import Settings
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
+from termweave.service.vectors.documents import DocumentGraph
+from termweave.service.vectors.word2vec import Vectors, dots, unit
 
 METHOD = 4
 """Raise this with any change to what a build holds. Stored builds are then made again from their documents."""

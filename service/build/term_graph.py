@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.arrays import owners, spread, tally
 from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import owners, spread, tally
+from termweave.service.compute.parallel import Pool
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.communities import associations, communities, ties
 from termweave.service.graph.cooccurrence import cooccurrence, edges
-from termweave.service.graph.documents import View, by_term_graph
 from termweave.service.graph.scores import tfidf
-from termweave.service.parallel import Pool
+from termweave.service.vectors.documents import View, by_term_graph
 
 
 def write_term_graph(build: Build, pool: Pool, progress: Progress) -> View:

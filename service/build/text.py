@@ -8,20 +8,20 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress
-from termweave.service import memory
-from termweave.service.arrays import Floats, Ints, occurrences, owners
 from termweave.service.build.files import Files
 from termweave.service.build.reading import Text, read_corpus
 from termweave.service.build.stored import INFLECTIONS
+from termweave.service.compute import memory
+from termweave.service.compute.arrays import Floats, Ints, occurrences, owners
+from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
-from termweave.service.graph import vectors
-from termweave.service.parallel import Pool
 from termweave.service.search.index import Index, make_index
 from termweave.service.search.lexicon import make_lexicon
-from termweave.service.settings import Settings
+from termweave.service.storage.settings import Settings
 from termweave.service.text import stops
 from termweave.service.text.terms import choose
 from termweave.service.text.tokens import Mark
+from termweave.service.vectors import word2vec as vectors
 
 LEAST_OWN_SHARE = 0.2
 

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.folder import replacing
+from termweave.service.storage.folder import replacing
 
 FORMAT = 1
 MANIFEST = "termweave-model.json"

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from termweave.service.arrays import Floats, Ints
 from termweave.service.classification.calibration import blend, held_out
 from termweave.service.classification.features import Features, views_for
 from termweave.service.classification.learners import complement_bayes, kernel_ridge, support_vectors
 from termweave.service.classification.shallow import ShallowHead, Weights, centred, summed
 from termweave.service.classification.task import Task
+from termweave.service.compute.arrays import Floats, Ints
 
 _USUAL_SHARES = (2.0, 0.5, 4.0)
 _TILT = 0.15

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
 
-from termweave.service.arrays import Floats, Ints, Mask
 from termweave.service.classification.task import Task
+from termweave.service.compute.arrays import Floats, Ints, Mask
 
 ENOUGH = 1_000
 _MOST = 10_000

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.arrays import Floats, Ints, blocks, offsets_of
 from termweave.service.classification import archive, neural
 from termweave.service.classification.calibration import probabilities
 from termweave.service.classification.documents import Source, read_documents
@@ -22,8 +21,9 @@ from termweave.service.classification.shallow import ShallowHead
 from termweave.service.classification.task import Head
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import Word2VecHead
-from termweave.service.parallel import Workers
-from termweave.service.settings import require_at_least
+from termweave.service.compute.arrays import Floats, Ints, blocks, offsets_of
+from termweave.service.compute.parallel import Workers
+from termweave.service.storage.settings import require_at_least
 
 _CHARACTERS_AT_ONCE = 2_000_000
 _LEAST_COST = 500

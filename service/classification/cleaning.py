@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import factorise, flatten, owners
 from termweave.service.classification.texts import Texts
-from termweave.service.settings import ENGLISH_MODEL
+from termweave.service.compute.arrays import factorise, flatten, owners
+from termweave.service.storage.settings import ENGLISH_MODEL
 from termweave.service.text import tagger
 from termweave.service.text.languages import function_words
 from termweave.service.text.tokenise import URL

@@ -14,11 +14,11 @@ from termweave.loaders.readers import walk
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Record, Skip, clean
+from termweave.service.compute.parallel import Workers
 from termweave.service.corpus.reading import batches
-from termweave.service.parallel import Workers
 
 if TYPE_CHECKING:
-    from termweave.service.workspace import Workspace
+    from termweave.service.api.workspace import Workspace
 
 Place: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "Place | Sequence[os.PathLike[str]] | Iterable[Mapping[str, Any]] | pl.DataFrame | Workspace"

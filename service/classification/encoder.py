@@ -12,12 +12,12 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
-from termweave.service.arrays import Floats
 from termweave.service.classification.hub import fetch
 from termweave.service.classification.options import ENCODER
 from termweave.service.classification.texts import Texts
-from termweave.service.graph.vectors import unit
+from termweave.service.compute.arrays import Floats
 from termweave.service.text.tokenise import EMAIL, URL
+from termweave.service.vectors.word2vec import unit
 
 TOKENS = 128
 _REVISIONS = {ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}

@@ -27,7 +27,7 @@ from termweave.service.classification.options import ENCODER, TrainOptions
 from termweave.service.classification.splits import FOLDS, deal, fingerprints, groups_of
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.training import train
-from termweave.service.settings import require_at_least
+from termweave.service.storage.settings import require_at_least
 
 _ROWS = 20_000
 

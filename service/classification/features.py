@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from termweave.service.arrays import Ints, Matrix, factorise, index_in, owners, spans, spread, tally, top
 from termweave.service.classification.texts import Texts
+from termweave.service.compute.arrays import Ints, Matrix, factorise, index_in, owners, spans, spread, tally, top
 
 _SHORT_CHARACTERS = 300
 _MOST_CHARACTERS = 6_000_000

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Mask, flatten, index_in, owners
+from termweave.service.compute.arrays import Mask, flatten, index_in, owners
 
 MOST_CLASSES = 2_000
 _LISTED = 8

@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from termweave.service.arrays import Floats, Mask, Matrix, spread
 from termweave.service.classification.shallow import Weights, likeness, summed
+from termweave.service.compute.arrays import Floats, Mask, Matrix, spread
 
 _SMOOTHING = 0.05
 _RIDGE = 0.3

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Mask, flatten, index_in, singletons
 from termweave.service.classification.labels import classes_of
+from termweave.service.compute.arrays import Floats, Mask, flatten, index_in, singletons
 
 TOP = 10
 ABSTAINED = "(abstained)"

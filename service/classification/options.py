@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from termweave.loaders.errors import InputError
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.storage.settings import require_at_least, require_choice
 
 Method = Literal["auto", "linear", "cosine", "svm", "lstm", "ulmfit", "bert", "roberta"]
 Cleaning = Literal["published", "none"]

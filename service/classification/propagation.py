@@ -9,13 +9,13 @@ from scipy.linalg import cho_factor, cho_solve, solve
 from scipy.sparse import csr_array, diags_array
 from scipy.special import softmax
 
-from termweave.service.arrays import Floats, Ints, Matrix, spread
 from termweave.service.classification.calibration import blend, held_out
 from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.learners import complement_bayes
 from termweave.service.classification.shallow import ShallowHead, Weights, centred, likeness, summed
 from termweave.service.classification.task import Task
-from termweave.service.graph.vectors import unit
+from termweave.service.compute.arrays import Floats, Ints, Matrix, spread
+from termweave.service.vectors.word2vec import unit
 
 MOST_DOCUMENTS = 20_000
 _TOPICS = 128

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Ints, Matrix, owners
 from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
-from termweave.service.graph.vectors import unit
+from termweave.service.compute.arrays import Floats, Ints, Matrix, owners
 from termweave.service.text.languages import function_words
+from termweave.service.vectors.word2vec import unit
 
 TERMS = 5
 _LEAST_SHARE = 0.1

@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from termweave.service.arrays import Ints, factorise, offsets_of, owners, scramble, tally
 from termweave.service.classification.texts import Texts, Words
+from termweave.service.compute.arrays import Ints, factorise, offsets_of, owners, scramble, tally
 from termweave.service.text.repeats import find_repeats
 from termweave.service.text.spellings import Kind, classify
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, Matrix, factorise, flatten, owners, take_runs, tally
+from termweave.service.compute.arrays import Ints, Mask, Matrix, factorise, flatten, owners, take_runs, tally
 from termweave.service.text.spellings import LONGEST_TERM, fold, parts
 from termweave.service.text.tokenise import tokenise
 from termweave.service.text.tokens import Mark, Tokens

@@ -12,7 +12,6 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.arrays import Mask
 from termweave.service.classification import neural
 from termweave.service.classification.blended import fit_blend
 from termweave.service.classification.calibration import probabilities
@@ -26,6 +25,7 @@ from termweave.service.classification.splits import fingerprints, first_of_each,
 from termweave.service.classification.task import Head, Task
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import WordVectors, fit_word2vec
+from termweave.service.compute.arrays import Mask
 
 FEW_A_CLASS = 20
 MOST_FEW = 3_000

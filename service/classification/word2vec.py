@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Ints, Matrix, index_in, owners, tally
 from termweave.service.classification.calibration import blend, held_out
 from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.learners import support_vectors
 from termweave.service.classification.shallow import Weights, strongest
 from termweave.service.classification.task import Reading, Task
 from termweave.service.classification.texts import Texts
-from termweave.service.graph import vectors as word2vec
-from termweave.service.graph.vectors import unit
+from termweave.service.compute.arrays import Floats, Ints, Matrix, index_in, owners, tally
+from termweave.service.vectors import word2vec
+from termweave.service.vectors.word2vec import unit
 
 DIMENSIONS = 100
 _SCANT_WORDS = 20_000

@@ -8,13 +8,13 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
-from termweave.service.arrays import singletons
 from termweave.service.classification.classifier import Classifier
 from termweave.service.classification.documents import read_documents
 from termweave.service.classification.labels import key, listed
+from termweave.service.compute.arrays import singletons
 
 if TYPE_CHECKING:
-    from termweave.service.workspace import Workspace
+    from termweave.service.api.workspace import Workspace
 
 OTHER = "other"
 _RELEVANT = 0.5

@@ -16,13 +16,13 @@ from termweave.loaders.readers.batches import Batch, Found
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Skip
+from termweave.service.compute.parallel import Workers
 from termweave.service.corpus.ledger import Ledger
 from termweave.service.corpus.merging import merge, within
 from termweave.service.corpus.reading import batches
 from termweave.service.corpus.stored import SKIPPED, STORED_OCCURRENCES, Corpus
 from termweave.service.corpus.writing import PartWriter, commit, reporting_disk_errors
-from termweave.service.folder import Folder
-from termweave.service.parallel import Workers
+from termweave.service.storage.folder import Folder
 
 _SHOWN = 5
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Place, Skip
-from termweave.service.cache import Cache
-from termweave.service.folder import Folder
+from termweave.service.storage.cache import Cache
+from termweave.service.storage.folder import Folder
 
 _SECOND = 10**9
 

@@ -11,7 +11,7 @@ from termweave.loaders.readers.walk import location
 from termweave.service.corpus.merging import within
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.writing import commit, reporting_disk_errors, write_part
-from termweave.service.folder import DOCUMENTS, Folder
+from termweave.service.storage.folder import DOCUMENTS, Folder
 
 
 def remove(folder: Folder, source: str) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.folder import DOCUMENTS, Folder, Manifest
+from termweave.service.storage.folder import DOCUMENTS, Folder, Manifest
 
 TEXTS = pl.Schema({"hash": pl.String, "title": pl.String, "text": pl.String})
 OCCURRENCES = pl.Schema(

@@ -11,7 +11,7 @@ import polars as pl
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.service.corpus.stored import STORED_OCCURRENCES, TEXTS
-from termweave.service.folder import DOCUMENTS, Folder, Manifest, replacing
+from termweave.service.storage.folder import DOCUMENTS, Folder, Manifest, replacing
 
 PART_SIZE = 2_000_000
 """Characters of text in a part."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.arrays import Ints
+from termweave.service.compute.arrays import Ints
 from termweave.service.expansion.cover import cover
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal

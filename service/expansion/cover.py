@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.parallel import times
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.compute.parallel import times
 
 WORTHWHILE = -1.28
 """The log-odds above which a document is worth finding."""

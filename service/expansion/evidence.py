@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask
-from termweave.service.expansion import rankings
+from termweave.service.analysis import rankings
+from termweave.service.analysis.focus import entries_of, make_focus
+from termweave.service.analysis.results import detailed, with_snippets
+from termweave.service.analysis.spellings import spellings
+from termweave.service.analysis.variants import variants
+from termweave.service.compute.arrays import Ints, Mask
 from termweave.service.expansion.expand import proposals
-from termweave.service.expansion.focus import entries_of, make_focus
 from termweave.service.expansion.paths import paths
-from termweave.service.expansion.spellings import spellings
 from termweave.service.expansion.topic import Topic
-from termweave.service.expansion.variants import variants
 from termweave.service.search.matching import Matcher
 from termweave.service.search.query import Operation, write
-from termweave.service.search.results import detailed, with_snippets
 
 
 def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:

@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import top
-from termweave.service.expansion import published, rankings
+from termweave.service.analysis import rankings
+from termweave.service.analysis.focus import make_focus
+from termweave.service.compute.arrays import top
+from termweave.service.expansion import published
 from termweave.service.expansion.auto import auto_proposals
-from termweave.service.expansion.focus import make_focus
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.similarity import Similarities
 from termweave.service.expansion.topic import Topic

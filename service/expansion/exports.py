@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from termweave.service.analysis.spellings import spellings
+from termweave.service.analysis.variants import variants
 from termweave.service.build.stored import Build
-from termweave.service.expansion.brief import Brief
 from termweave.service.expansion.proposal import Proposal
-from termweave.service.expansion.spellings import spellings
-from termweave.service.expansion.variants import variants
+from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.search.query import Query, parse, phrases, write
-from termweave.service.spreadsheet import to_csv
+from termweave.service.storage.spreadsheet import to_csv
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class Export:
         return list(dict.fromkeys(spelling.lower() for spelling in self.spellings[term]))
 
 
-def prepare(build: Build, name: str, brief: Brief, rows: Sequence[Mapping[str, Any]], *, with_variants: bool) -> Export:
+def prepare(
+    build: Build, name: str, brief: ExpansionSpec, rows: Sequence[Mapping[str, Any]], *, with_variants: bool
+) -> Export:
     """Look up the spellings. The seeds become a query of their own, since the rows find only what they miss."""
     seeds = Proposal((), brief.seeds, 0, ()).query(brief.exclude) if brief.seeds else None
     export = Export(name, seeds, rows, {})

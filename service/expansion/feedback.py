@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.arrays import Floats, Ints, Mask, top
+from termweave.service.compute.arrays import Floats, Ints, Mask, top
 from termweave.service.expansion.relevance import Relevance
-from termweave.service.graph.documents import DocumentGraph
+from termweave.service.vectors.documents import DocumentGraph
 
 # How far, in log-odds, the estimate may be off: everywhere, in its slope, in a region of documents, and for a term.
 _SHIFT, _SLOPE, _REGION, _TERM = 1.0, 0.3, 2.5, 2.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from termweave.service.settings import require_at_least, require_choice
+from termweave.service.storage.settings import require_at_least, require_choice
 
 Method = Literal["eigenvector", "tfidf", "word2vec", "jlh"]
 GraphMethod = Literal["pagerank", "betweenness"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termweave.service.arrays import Floats, Ints, top
+from termweave.service.compute.arrays import Floats, Ints, top
 from termweave.service.expansion.options import ModelOptions
 from termweave.service.expansion.similarity import Similarities
 

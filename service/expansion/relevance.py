@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from termweave.service.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.graph.documents import DocumentGraph
-from termweave.service.parallel import times
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.compute.parallel import times
+from termweave.service.vectors.documents import DocumentGraph
 
 _ANCHOR_STEPS = 3
 _OPTIMISM = 0.3

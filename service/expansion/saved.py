@@ -14,9 +14,9 @@ import polars as pl
 from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.loaders.stores import overlay
 from termweave.service.corpus.writing import reporting_disk_errors
-from termweave.service.expansion.brief import Brief, Judgement
 from termweave.service.expansion.options import ModelOptions
-from termweave.service.folder import Folder, replacing
+from termweave.service.expansion.spec import ExpansionSpec, Judgement
+from termweave.service.storage.folder import Folder, replacing
 
 EXPANSIONS = "expansions"
 _NAME = re.compile(r"\w[\w.-]{0,79}")
@@ -33,7 +33,7 @@ class Run:
     settings: dict[str, Any]
     excluded_terms: list[str]
     """The terms that were marked Excluded in the graph store."""
-    brief: Brief
+    brief: ExpansionSpec
     rows: list[dict[str, Any]]
 
 
@@ -50,7 +50,7 @@ class Saved:
         last = {(item.kind, item.hash or item.subject): item for item in self.judgements if not item.undone_by}
         return tuple(sorted(last.values(), key=lambda item: item.number))
 
-    def brief(self) -> Brief:
+    def brief(self) -> ExpansionSpec:
         """Return the last run's brief, with today's judgements."""
         return replace(self.runs[-1].brief, judgements=self.in_force())
 
@@ -130,8 +130,8 @@ def graph_rows(folder: Folder) -> tuple[pl.DataFrame, pl.DataFrame]:
     return pl.DataFrame(expansions, overlay.EXPANSIONS, orient="row"), terms
 
 
-def _brief(fields: dict[str, Any]) -> Brief:
-    return Brief(
+def _brief(fields: dict[str, Any]) -> ExpansionSpec:
+    return ExpansionSpec(
         seeds=tuple(fields["seeds"]),
         exclude=tuple(fields["exclude"]),
         model=fields["model"],

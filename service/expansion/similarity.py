@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from termweave.service.arrays import Floats, Ints, Mask, top
+from termweave.service.compute.arrays import Floats, Ints, Mask, top
 from termweave.service.expansion.options import Similarity
-from termweave.service.graph.vectors import Vectors, dots, unit
+from termweave.service.vectors.word2vec import Vectors, dots, unit
 
 _NOISE_POWER = 0.75
 _ROWS = 256

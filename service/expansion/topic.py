@@ -8,20 +8,21 @@ import polars as pl
 from scipy.special import expit
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Floats, Ints, Mask, Matrix, index_in, tally
+from termweave.service.analysis import rankings
+from termweave.service.analysis.focus import entries_of, make_focus
+from termweave.service.build.snapshot import Snapshot
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, index_in, tally
 from termweave.service.corpus.stored import Corpus
-from termweave.service.expansion import feedback, rankings
-from termweave.service.expansion.brief import Brief
-from termweave.service.expansion.focus import entries_of, make_focus
+from termweave.service.expansion import feedback
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.relevance import Recipe, Relevance, estimate, nearness
-from termweave.service.graph.vectors import dots
-from termweave.service.snapshot import Snapshot
+from termweave.service.expansion.spec import ExpansionSpec
+from termweave.service.vectors.word2vec import dots
 
 _RULED_OUT = -20.0
 
 
-def judged_documents(corpus: Corpus, brief: Brief) -> tuple[Ints, Mask]:
+def judged_documents(corpus: Corpus, brief: ExpansionSpec) -> tuple[Ints, Mask]:
     """Return the numbers of the judged documents that the corpus still holds, oldest first, and which are accepted."""
     judged = [item for item in brief.judgements if item.kind == "document"]
     hashes = pl.Series([item.hash for item in judged], dtype=pl.String)
@@ -32,7 +33,7 @@ def judged_documents(corpus: Corpus, brief: Brief) -> tuple[Ints, Mask]:
 class Topic:
     """Arrays here are over the nodes of the document graph, or over the vocabulary."""
 
-    def __init__(self, snapshot: Snapshot, brief: Brief, recipe: Recipe | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, brief: ExpansionSpec, recipe: Recipe | None = None) -> None:
         self.snapshot, self.build, self.brief = snapshot, snapshot.build, brief
         self.focus = make_focus(snapshot.build, brief.seeds, brief.exclude)
         self.proposals: list[Proposal] | None = None

@@ -1,1 +1,1 @@
-"""The term co-occurrence graph and the scores of its terms."""
+"""Co-occurrence, centrality and communities: maths only."""

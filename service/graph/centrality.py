@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from threadpoolctl import threadpool_limits
 
-from termweave.service.arrays import Matrix
+from termweave.service.compute.arrays import Matrix
 
 _DENSE_UP_TO = 64
 _TIE = 1e-9

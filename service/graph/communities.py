@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, csr_matrix, vstack
 
-from termweave.service.arrays import Floats, Ints, Matrix, blocks, owners
-from termweave.service.parallel import in_threads
+from termweave.service.compute.arrays import Floats, Ints, Matrix, blocks, owners
+from termweave.service.compute.parallel import in_threads
 
 STRONGEST = 15
 

@@ -8,9 +8,9 @@ import polars as pl
 from scipy.sparse import csr_array, triu
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Ints, Matrix, blocks, offsets_of, owners, tally
-from termweave.service.parallel import INLINE, Pool
-from termweave.service.settings import Scope
+from termweave.service.compute.arrays import Ints, Matrix, blocks, offsets_of, owners, tally
+from termweave.service.compute.parallel import INLINE, Pool
+from termweave.service.storage.settings import Scope
 from termweave.service.text.sequence import Sequence
 
 MOST_PAIRS = 500_000_000

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from termweave.service.arrays import Floats, Ints, Matrix, scramble
+from termweave.service.analysis.options import StructureMethod
+from termweave.service.compute.arrays import Floats, Ints, Matrix, scramble
 from termweave.service.graph.communities import associations, backbone
-from termweave.service.graph.options import StructureMethod
 
 DAMPING = 0.85
 # Each round shrinks the error by DAMPING or more, so this many leave under 1e-13 on any graph.

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from termweave.service.arrays import Floats, Ints, Matrix
+from termweave.service.compute.arrays import Floats, Ints, Matrix
 
 JLH_LEAST_DOCUMENTS = 3
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from termweave.service.arrays import (
+from termweave.service.compute.arrays import (
     Ints,
     Mask,
     Matrix,
@@ -22,7 +22,7 @@ from termweave.service.arrays import (
     take_runs,
     tally,
 )
-from termweave.service.parallel import in_threads
+from termweave.service.compute.parallel import in_threads
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.text.spellings import fold, parts
 from termweave.service.text.tokenise import tokenise

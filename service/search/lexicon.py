@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, factorise, flatten, index_in, search_in
+from termweave.service.compute.arrays import Ints, factorise, flatten, index_in, search_in
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.spellings import parts
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Floats, Ints, Mask, spans
+from termweave.service.compute.arrays import Floats, Ints, Mask, spans
 from termweave.service.search.index import Index
 from termweave.service.search.query import Query, phrases
 from termweave.service.text.tokens import Mark

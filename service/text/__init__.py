@@ -1,1 +1,1 @@
-"""From text to tokens, terms and a search index."""
+"""From text to tokens and terms."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from termweave.service.arrays import Floats, Ints
+from termweave.service.compute.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from spacy.language import Language

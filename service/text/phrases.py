@@ -6,8 +6,17 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Floats, Ints, KeySet, Mask, distinct_counts, factorise, held_by, occurrences
-from termweave.service.parallel import in_threads
+from termweave.service.compute.arrays import (
+    Floats,
+    Ints,
+    KeySet,
+    Mask,
+    distinct_counts,
+    factorise,
+    held_by,
+    occurrences,
+)
+from termweave.service.compute.parallel import in_threads
 from termweave.service.text.tokens import Mark, Tokens
 
 LEAST_NPMI = 0.4

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from termweave.loaders.errors import InputError
-from termweave.service.settings import ENGLISH_MODEL
+from termweave.service.storage.settings import ENGLISH_MODEL
 
 _VERSION = "3.8.0"
 _SHA256 = bytes.fromhex("27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121")

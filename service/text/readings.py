@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, factorise, held_by, owners
-from termweave.service.settings import Settings
+from termweave.service.compute.arrays import Ints, Mask, factorise, held_by, owners
+from termweave.service.storage.settings import Settings
 from termweave.service.text import sampling
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.spellings import Kind, fold

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.service.arrays import Ints, KeySet, Mask, distinct_counts, owners, scramble, spans
-from termweave.service.parallel import in_threads
+from termweave.service.compute.arrays import Ints, KeySet, Mask, distinct_counts, owners, scramble, spans
+from termweave.service.compute.parallel import in_threads
 from termweave.service.text.tokens import Mark, Tokens
 
 RUN_WORDS = 12

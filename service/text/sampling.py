@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, blocks, offsets_of, scramble, spans
-from termweave.service.parallel import in_threads
+from termweave.service.compute.arrays import Ints, Mask, blocks, offsets_of, scramble, spans
+from termweave.service.compute.parallel import in_threads
 from termweave.service.text.spellings import LONGEST_TERM
 from termweave.service.text.tagger import Passages
 from termweave.service.text.tokens import Mark, Tokens

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from termweave.service.arrays import Ints, take_runs
+from termweave.service.compute.arrays import Ints, take_runs
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Mask, blocks, offsets_of, spans, take_runs
+from termweave.service.compute.arrays import Mask, blocks, offsets_of, spans, take_runs
 from termweave.service.search.index import Index
 from termweave.service.text.languages import function_words
 from termweave.service.text.spellings import fold

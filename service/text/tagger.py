@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Floats, Ints
+from termweave.service.compute.arrays import Floats, Ints
 from termweave.service.text import cones
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.pipeline import locate

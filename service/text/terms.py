@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import Ints, Mask, factorise, held_by, offsets_of
-from termweave.service.parallel import in_threads
-from termweave.service.settings import Settings
+from termweave.service.compute.arrays import Ints, Mask, factorise, held_by, offsets_of
+from termweave.service.compute.parallel import in_threads
+from termweave.service.storage.settings import Settings
 from termweave.service.text.phrases import Items, join_phrases
 from termweave.service.text.readings import Readings
 from termweave.service.text.sequence import Sequence

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import polars as pl
 
-from termweave.service.arrays import factorise, flatten, take_runs
+from termweave.service.compute.arrays import factorise, flatten, take_runs
 from termweave.service.text.tokens import Mark, Tokens
 
 # Soft hyphens and zero-width characters inside a word do not end it.

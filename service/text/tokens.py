@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termweave.service.arrays import Ints, Mask, blocks, factorise, occurrences, offsets_of, spans
+from termweave.service.compute.arrays import Ints, Mask, blocks, factorise, occurrences, offsets_of, spans
 
 
 class Mark(IntEnum):

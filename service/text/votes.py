@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termweave.service.settings import PARTS_OF_SPEECH
+from termweave.service.storage.settings import PARTS_OF_SPEECH
 from termweave.service.text.inflections import Inflections
 
 TERM_SHARE = 0.4

@@ -1,1 +1,1 @@
-"""The report, the HTTP service and the explorer."""
+"""The HTTP service and the explorer."""

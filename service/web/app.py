@@ -9,11 +9,10 @@ from pydantic import BaseModel
 from starlette.types import ASGIApp
 
 from termweave.loaders.errors import InputError, TermweaveError
-from termweave.service.classification import routes as classifiers
+from termweave.service.api.workspace import Workspace
 from termweave.service.web import assets
 from termweave.service.web.guard import Guard, problem
-from termweave.service.web.routes import documents, expansions, graph, saved
-from termweave.service.workspace import Workspace
+from termweave.service.web.routes import classifiers, documents, expansions, graph, saved
 
 MOST_BYTES = 32 * 2**20
 

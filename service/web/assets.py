@@ -6,6 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse
 
+from termweave.service.report.page import THEME
 from termweave.service.web.guard import NOTHING
 
 STATIC = Path(__file__).with_name("static")
@@ -24,7 +25,7 @@ _BORROWED = (
 def files() -> dict[str, Path]:
     """Return the file at each public path."""
     borrowed = [Path(str(distribution(package).locate_file(name))) for package, name in _BORROWED]
-    static = {f"/static/{path.name}": path for path in (*STATIC.iterdir(), *borrowed) if path.suffix != ".html"}
+    static = {f"/static/{path.name}": path for path in (*STATIC.iterdir(), THEME, *borrowed) if path.suffix != ".html"}
     return {"/": STATIC / "explorer.html", "/docs": STATIC / "docs.html", **static}
 
 

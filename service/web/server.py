@@ -7,8 +7,8 @@ from contextlib import suppress
 import uvicorn
 
 from termweave.loaders.errors import InputError
+from termweave.service.api.workspace import Workspace
 from termweave.service.web.app import create_app
-from termweave.service.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 

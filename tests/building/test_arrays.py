@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.service.arrays import KeySet, distinct_counts, held_by
+from termweave.service.compute.arrays import KeySet, distinct_counts, held_by
 
 KEYS = st.lists(st.integers(0, 20) | st.integers(0, 2**64 - 1), max_size=40)
 

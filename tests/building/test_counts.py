@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from termweave.service import InputError
-from termweave.service.arrays import offsets_of
+from termweave.service.compute.arrays import offsets_of
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.cooccurrence import cooccurrence
-from termweave.service.graph.neighbours import nearest
-from termweave.service.graph.vectors import unit
 from termweave.service.text.sequence import Sequence
+from termweave.service.vectors.neighbours import nearest
+from termweave.service.vectors.word2vec import unit
 
 EDGES = """MATCH (a:Term)-[r:CO_OCCURS]-(b:Term) WHERE a.text < b.text
 RETURN a.text AS a, b.text AS b, r.weight AS w, r.npmi AS n"""

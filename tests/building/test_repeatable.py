@@ -10,7 +10,8 @@ import sys
 import pytest
 from corpora import about, build_files, topical
 
-from termweave.service import Workspace, WorkspaceError, arrays
+from termweave.service import Workspace, WorkspaceError
+from termweave.service.compute import arrays
 
 
 def write(path, records):

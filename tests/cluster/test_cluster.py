@@ -15,8 +15,9 @@ import pytest
 from corpora import build_files, topical
 from distributed import Client
 
-from termweave.service import InputError, TermweaveError, Workspace, arrays, cluster
+from termweave.service import InputError, TermweaveError, Workspace
 from termweave.service.classification import TrainOptions, classifier, train
+from termweave.service.compute import arrays, cluster
 from termweave.service.corpus import writing
 from termweave.service.text import sampling
 

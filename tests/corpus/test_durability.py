@@ -14,11 +14,11 @@ from readers.samples import save
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service import folder as folder_module
 from termweave.service.corpus.ingest import ingest
 from termweave.service.corpus.remove import remove
 from termweave.service.corpus.stored import Corpus
-from termweave.service.folder import Folder
+from termweave.service.storage import folder as folder_module
+from termweave.service.storage.folder import Folder
 
 # For each amount in turn, copies a workspace and forks a writer that is killed just before that many changes to it,
 # or that can write no file larger than that. Stops at the first writer that succeeds.
@@ -28,7 +28,7 @@ from pathlib import Path
 from termweave.loaders.errors import TermweaveError
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.corpus import ingest, remove, writing
-from termweave.service.folder import Folder
+from termweave.service.storage.folder import Folder
 
 start, action, path, fault = sys.argv[1:]
 writing.PART_SIZE = 8_000

@@ -10,12 +10,12 @@ from readers.samples import save, zipped
 
 from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
+from termweave.service.compute.parallel import Workers
 from termweave.service.corpus import reading, writing
 from termweave.service.corpus.ingest import IngestResult, ingest, ingest_records
 from termweave.service.corpus.remove import remove
 from termweave.service.corpus.stored import Corpus
-from termweave.service.folder import Folder
-from termweave.service.parallel import Workers
+from termweave.service.storage.folder import Folder
 
 DEFAULTS = ReadOptions()
 

@@ -98,7 +98,7 @@ def test_compare_shows_what_is_new(topics):
 
 
 def test_compare_tells_apart_equal_runs_of_the_same_second(topics, monkeypatch):
-    monkeypatch.setattr("termweave.service.expansion.jobs.now", lambda: "2024-01-01T00:00:00+00:00")
+    monkeypatch.setattr("termweave.service.expansion.runs.now", lambda: "2024-01-01T00:00:00+00:00")
     for seed in ("rocket", "violin", "rocket"):
         topics.expand([seed], name="a")
     assert topics.compare("a").equals(topics.compare("a@3", "a@2"))

@@ -8,7 +8,7 @@ import pytest
 from termweave.service import ModelOptions
 from termweave.service.expansion import published
 from termweave.service.expansion.similarity import Similarities
-from termweave.service.graph.vectors import Vectors
+from termweave.service.vectors.word2vec import Vectors
 
 NAMES = "abcdef"
 CENTRALITY = np.array([0.8, 0.5, 0.3, 0.1, 0.0, -np.inf])

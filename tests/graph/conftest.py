@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from termweave.service import Workspace
-from termweave.service.folder import Folder
+from termweave.service.storage.folder import Folder
 
 from .posts import BUILD, fill
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termweave.service import InputError
-from termweave.service.graph import gephi
+from termweave.service.analysis import gephi
 
 from .posts import posts
 

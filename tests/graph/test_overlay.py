@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from termweave.service import InputError, Workspace
-from termweave.service.graph import predictions
+from termweave.service.corpus import predictions
 
 from .posts import fill
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 from termweave.service import InputError, Workspace
-from termweave.service.graph.change import log_likelihood
+from termweave.service.analysis.change import log_likelihood
 
 from .posts import BUILD, JUNE, fill, posts
 

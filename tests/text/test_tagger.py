@@ -6,7 +6,7 @@ import pytest
 from corpora import topical
 from spacy.tokens import Doc
 
-from termweave.service.settings import ENGLISH_MODEL
+from termweave.service.storage.settings import ENGLISH_MODEL
 from termweave.service.text import cones, sampling, tagger
 from termweave.service.text.tokenise import tokenise
 

@@ -4,8 +4,8 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.service.graph.network import Network
-from termweave.service.web.layout import arrange
+from termweave.service.analysis.network import Network
+from termweave.service.report.layout import arrange
 
 
 def network(terms, pairs):

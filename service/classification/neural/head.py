@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from termweave.service.arrays import Floats
 from termweave.service.classification import archive
 from termweave.service.classification.cleaning import clean
 from termweave.service.classification.encoder import Encoder
@@ -15,6 +14,7 @@ from termweave.service.classification.neural.loop import arrays_of, batches, dev
 from termweave.service.classification.neural.recurrent import AwdLstm, Lstm
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
+from termweave.service.compute.arrays import Floats
 
 
 @dataclass

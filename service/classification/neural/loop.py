@@ -11,8 +11,8 @@ import numpy as np
 import torch
 
 from termweave.loaders.progress import Progress
-from termweave.service.arrays import Ints
 from termweave.service.classification import archive
+from termweave.service.compute.arrays import Ints
 
 BATCH = 32
 _SORTED_BATCHES = 20

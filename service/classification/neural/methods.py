@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from termweave.loaders.errors import InputError
-from termweave.service.arrays import Ints
 from termweave.service.classification.calibration import blend
 from termweave.service.classification.cleaning import clean
 from termweave.service.classification.neural.head import NeuralHead
@@ -18,6 +17,7 @@ from termweave.service.classification.neural.recurrent import AwdLstm, Lstm, cho
 from termweave.service.classification.options import TrainOptions
 from termweave.service.classification.task import Task
 from termweave.service.classification.texts import Texts
+from termweave.service.compute.arrays import Ints
 
 _BERT = (Cycle("last two layers", 5, 2e-4, layers=2), Cycle("last three layers", 3, 2e-5, layers=3))
 SCHEDULES = {

@@ -9,9 +9,9 @@ import polars as pl
 import torch
 from torch import nn
 
-from termweave.service.arrays import index_in, top
 from termweave.service.classification.neural.loop import pad
 from termweave.service.classification.texts import Texts
+from termweave.service.compute.arrays import index_in, top
 
 SPECIAL = ("xxunk", "xxpad", "xxbos")
 UNKNOWN, FILLER, START = range(3)

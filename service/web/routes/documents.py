@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import Grouping
 from termweave.service.web.routes.parameters import Filters, Rows, Text, Top, Topic
-from termweave.service.workspace import Workspace
 
 
 def router(workspace: Workspace) -> APIRouter:

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
+from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import Engine, GraphMethod, Method, Model, Target
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
-from termweave.service.workspace import Workspace
 
 _FILES: dict[Target, tuple[str, str]] = {
     "lucene": ("queries.txt", "text/plain"),

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from termweave.cypher import library
 from termweave.loaders.errors import InputError
-from termweave.service.graph.network import DRAWN
-from termweave.service.graph.options import Period
-from termweave.service.web.layout import arrange
+from termweave.service.analysis.network import DRAWN
+from termweave.service.analysis.options import Period
+from termweave.service.api.workspace import Workspace
+from termweave.service.report.layout import arrange
 from termweave.service.web.routes.parameters import MOST_ROWS, Body, Phrase, Phrases, Rows, Term, Text, Top
-from termweave.service.workspace import Workspace
 
 Pixels = Annotated[int, Query(ge=200, le=4000, description="Of the drawing, in pixels.")]
 Value = Annotated[int, Field(ge=-(2**53), le=2**53)] | Annotated[float, Field(allow_inf_nan=False)] | bool | Text

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
-from termweave.service.expansion.brief import Kind
+from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import Model
+from termweave.service.expansion.spec import Kind
 from termweave.service.web.routes.parameters import MOST_PHRASES, MOST_QUERIES, Body, Phrase, Phrases, Rows, Text
-from termweave.service.workspace import Workspace
 
 Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
 

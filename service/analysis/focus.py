@@ -1,0 +1,72 @@
+"""The focus: the documents that match the seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from termweave.loaders.errors import InputError
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Ints, Mask, distinct_counts
+from termweave.service.expansion.spec import listed
+from termweave.service.search.matching import Matcher
+from termweave.service.text.spellings import fold
+
+
+class UnknownWordError(InputError):
+    """No document holds a word that was asked about."""
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the analyst is after. With no seed, it is the whole corpus."""
+
+    seeds: tuple[str, ...]
+    exclude: tuple[str, ...]
+    seeded: Mask
+    """The documents that hold a seed."""
+    excluded: Mask
+    """The documents that hold an excluded term."""
+    groups: Ints
+    """The documents that stand for the focus in statistics: one for each group of near-duplicates."""
+    entries: Ints
+    """The vocabulary's entries that are forms of a seed."""
+
+
+def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) -> Focus:
+    """Match each seed, a word or a phrase, as `search` would."""
+    seeds, exclude = listed(seeds), listed(exclude)
+    matcher = Matcher(build.index, [*seeds, *exclude])
+    seeded, excluded = (np.zeros(build.index.documents, bool) for _ in range(2))
+    for seed in seeds:
+        found = matcher.matches(seed)
+        if not found.any():
+            raise unknown_word(build, seed)
+        seeded |= found
+    for term in exclude:
+        excluded |= matcher.matches(term)
+    kept = (seeded if seeds else ~seeded) & ~excluded
+    if not kept.any():
+        raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
+    groups, _ = distinct_counts(build.originals[kept])
+    return Focus(seeds, exclude, seeded, excluded, groups, entries_of(build, seeds))
+
+
+def entries_of(build: Build, phrases: Sequence[str]) -> Ints:
+    """Return the vocabulary's entries that a search treats as the same as one of `phrases`."""
+    if not phrases:
+        return np.empty(0, np.int64)
+    return build.signatures.is_in(build.index.signatures(phrases).implode()).arg_true().to_numpy()
+
+
+def unknown_word(build: Build, word: str) -> InputError:
+    """Make the error for a word that no document holds, with the nearest spellings that some do."""
+    from rapidfuzz import fuzz, process
+
+    folded = fold(pl.Series([word])).item()
+    near = [
+        text for text, _, _ in process.extract(folded, build.vocabulary.to_list(), scorer=fuzz.ratio, score_cutoff=70)
+    ]
+    remedy = f"Did you mean: {', '.join(near)}?" if near else "`termweave rank` lists the corpus's main terms."
+    return UnknownWordError(f"No document holds {word!r}. {remedy}")

@@ -1,0 +1,127 @@
+"""Choose the terms and edges of a drawing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from termweave.loaders.errors import InputError
+from termweave.service.analysis.focus import make_focus
+from termweave.service.analysis.names import named
+from termweave.service.build.snapshot import Snapshot
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Ints, Mask, Matrix, index_in, owners
+from termweave.service.compute.arrays import top as best
+from termweave.service.compute.memo import per_owner
+
+DRAWN = 60
+EDGES_PER_TERM = 2
+
+
+class Network(NamedTuple):
+    """A graph as two tables. An edge's `source` and `target` are values of `term`."""
+
+    nodes: pl.DataFrame
+    edges: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class _Associations:
+    """The edges with an NPMI above 0, strongest first."""
+
+    edges: pl.DataFrame
+    places: Matrix
+    """Terms by terms, symmetric: the edge's row in `edges`, counted from 1."""
+
+
+def drawing(snapshot: Snapshot, terms: Sequence[str], top: int) -> Network:
+    """Return `terms` and their strongest associates or, without any, the main terms of each community."""
+    build, associations = snapshot.build, _associations(snapshot.build)
+    count = top or len(build.terms)
+    if terms:
+        given = find_terms(build, terms)
+        chosen = _around(associations.places, given[snapshot.allowed[given]], snapshot.allowed, count)
+    else:
+        chosen = _spread(build.terms, snapshot.allowed, count)
+    edges = associations.edges[_pruned(associations.places[chosen][:, chosen])]
+    nodes = node_table(snapshot)[chosen].select("term", "community", "community_name", "documents", "eigenvector")
+    return Network(nodes, with_texts(edges, build.terms["text"]))
+
+
+def find_terms(build: Build, phrases: Sequence[str]) -> Ints:
+    """Return the terms that are spelt as `phrases` or, failing that, are forms of them, in the order given."""
+    texts = pl.Series(list(phrases), dtype=pl.String)
+    found = index_in(texts, build.terms["text"])
+    if (missing := np.flatnonzero(found < 0)).size:
+        signatures = build.signatures.head(len(build.terms))
+        for place, signature in zip(missing, build.index.signatures(texts.gather(missing).to_list()), strict=True):
+            if (term := signatures.index_of(signature)) is not None:
+                found[place] = term
+    return pl.Series(found[found >= 0]).unique(maintain_order=True).to_numpy()
+
+
+def require_terms(snapshot: Snapshot, phrases: Sequence[str]) -> Ints:
+    """As `find_terms`, but a phrase that is no term, or is excluded, is an error."""
+    for phrase in phrases:
+        if not (found := find_terms(snapshot.build, [phrase])).size:
+            make_focus(snapshot.build, [phrase])  # Suggests spellings if no document holds it.
+            raise InputError(f"{phrase!r} is no term of the graph. `termweave rank --seed` lists the terms around it.")
+        if not snapshot.allowed[found[0]]:
+            raise InputError(f"{phrase!r} is excluded. In Neo4j, REMOVE its Excluded label.")
+    return find_terms(snapshot.build, phrases)
+
+
+def node_table(snapshot: Snapshot) -> pl.DataFrame:
+    """Return a row for each of the build's terms, with its community's name and the store's centrality."""
+    terms = named(snapshot.build, snapshot.allowed)
+    return terms.with_columns(eigenvector=snapshot.centrality).rename({"text": "term"})
+
+
+def with_texts(edges: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
+    """Name the ends of edges by their texts."""
+    return edges.with_columns(source=texts.gather(edges["source"]), target=texts.gather(edges["target"]))
+
+
+@per_owner
+def _associations(build: Build) -> _Associations:
+    edges = build.files.table("edges").filter(pl.col("npmi") > 0)
+    documents = build.terms["documents"]
+    # A pair that one document repeats fifty times is no strong tie, so weight counts up to the rarer term's documents.
+    support = pl.min_horizontal("weight", *(documents.gather(edges[end]).alias(end) for end in ("source", "target")))
+    edges = edges.sort(pl.col("npmi") * support.log1p(), descending=True, maintain_order=True)
+    ends = edges["source"].to_numpy(), edges["target"].to_numpy()
+    upper = csr_array((np.arange(1, len(edges) + 1, dtype=np.int32), ends), shape=(len(build.terms),) * 2)
+    return _Associations(edges, (upper + upper.T).tocsr())
+
+
+def _around(places: Matrix, given: Ints, allowed: Mask, count: int) -> Ints:
+    """The given terms take turns to bring their next strongest associate, so that none crowds out the rest."""
+    turns = _ranked(places[given], allowed & ~np.isin(np.arange(len(allowed)), given)).sort("rank", "place")
+    associates = turns["other"].unique(maintain_order=True).head(max(count - len(given), 0))
+    return np.concatenate([given, associates.to_numpy()])
+
+
+def _spread(terms: pl.DataFrame, allowed: Mask, count: int) -> Ints:
+    """Each community gets places in proportion to its TF-IDF (Sainte-Laguë), and fills them by TF-IDF."""
+    weight = pl.col("tfidf") * pl.Series(allowed)
+    rank = pl.col("weight").rank("ordinal", descending=True)
+    claims = terms.with_columns(weight=weight).select((pl.col("weight").sum() / (2 * rank - 1)).over("community"))
+    return best(np.where(allowed, claims.to_series().to_numpy(), -np.inf), count)
+
+
+def _pruned(places: Matrix) -> Ints:
+    """Keep a maximum spanning forest, so that nothing is cut off, and each term's two strongest edges."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    if not places.nnz:
+        return np.empty(0, np.int64)
+    strongest = _ranked(places, np.ones(places.shape[1], bool)).filter(pl.col("rank") <= EDGES_PER_TERM)
+    return np.union1d(minimum_spanning_tree(places).data.astype(np.int64), strongest["place"].to_numpy()) - 1
+
+
+def _ranked(rows: Matrix, allowed: Mask) -> pl.DataFrame:
+    entries = pl.DataFrame({"term": owners(rows.indptr), "other": rows.indices, "place": rows.data})
+    return entries.filter(allowed[rows.indices]).with_columns(rank=pl.col("place").rank("ordinal").over("term"))

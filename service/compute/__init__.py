@@ -1,0 +1,1 @@
+"""Arrays, threads, processes and Dask."""

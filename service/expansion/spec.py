@@ -1,0 +1,54 @@
+"""Everything that an analyst has said about one expansion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from termweave.service.expansion.options import Model, ModelOptions
+from termweave.service.storage.settings import require_at_least, require_choice
+
+Kind = Literal["term", "document"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """One verdict. An undone one stays on record, and counts for nothing."""
+
+    number: int
+    kind: Kind
+    subject: str
+    """The term, or the document's id."""
+    hash: str | None = None
+    """The document's text, which outlasts its id."""
+    accepted: bool
+    author: str
+    time: str
+    undone_by: str | None = None
+    undone_time: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpansionSpec:
+    """With a build, this decides an expansion's rows."""
+
+    seeds: tuple[str, ...]
+    exclude: tuple[str, ...] = ()
+    model: Model = "auto"
+    top: int = 20
+    options: ModelOptions = field(default_factory=ModelOptions)
+    judgements: tuple[Judgement, ...] = ()
+    """Those in force, oldest first."""
+
+    def __post_init__(self) -> None:
+        require_choice("model", self.model, get_args(Model))
+        require_at_least("top", self.top, 0)
+
+    def judged_terms(self, *, accepted: bool) -> list[str]:
+        """Return the terms with this verdict."""
+        return [item.subject for item in self.judgements if item.kind == "term" and item.accepted == accepted]
+
+
+def listed(phrases: Sequence[str]) -> tuple[str, ...]:
+    """Tidy seeds or excluded terms as they were typed. One string is one phrase."""
+    typed = [phrases] if isinstance(phrases, str) else phrases
+    return tuple(dict.fromkeys(" ".join(phrase.strip('"').split()) for phrase in typed))

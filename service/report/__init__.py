@@ -1,0 +1,1 @@
+"""The report: its data, layout and template."""

@@ -1,0 +1,1 @@
+"""What to read and judge next, and how good a result is."""

@@ -1,0 +1,1 @@
+"""The workspace's folder, its settings, atomic writes, caches and model downloads."""

@@ -1,0 +1,45 @@
+"""Files that are made from a build after it is finished: the embedded store, and costly scores.
+
+They have their own folder and lock, so that making one neither waits for a rebuild nor gets in its way.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+
+from termweave.loaders.errors import StoreError
+from termweave.service.corpus.writing import reporting_disk_errors
+from termweave.service.storage.folder import Folder
+
+DERIVED = "derived"
+
+
+class Derived:
+    """A workspace's derived files. Each name starts with that of its build."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._lock = filelock.FileLock(folder.path / f"{DERIVED}.lock", mode=0o600)
+
+    def path(self, build: str, name: str) -> Path:
+        """Say where a file of this build lies, if it has been made."""
+        return self._folder.path / DERIVED / f"{build}-{name}"
+
+    @contextmanager
+    def writing(self, build: str) -> Iterator[None]:
+        """Hold the lock, to write files of `build`, which must still be the workspace's."""
+        with reporting_disk_errors(self._folder), self._lock:
+            if self.sweep() != build:
+                raise StoreError("The workspace changed while its graph was being read. Try again.")
+            yield
+
+    def sweep(self) -> str | None:
+        """Delete what earlier builds and killed writers left, and return the name of the build that stays."""
+        with self._lock:
+            build = self._folder.manifest().build
+            for file in self._folder.path.glob(f"{DERIVED}/*"):
+                if not file.name.startswith(f"{build}-") or ".draft" in file.name:
+                    file.unlink()
+            return build

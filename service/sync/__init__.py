@@ -1,0 +1,1 @@
+"""Keep either graph store in step with the build and the saved work."""

@@ -1,0 +1,112 @@
+"""The document graph, over which relevance spreads: each document is joined to those most like it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from threadpoolctl import threadpool_limits
+
+from termweave.service.compute.arrays import Floats, Matrix, blocks, offsets_of
+from termweave.service.vectors.neighbours import nearest
+from termweave.service.vectors.word2vec import unit
+
+NEIGHBOURS = 16
+LSA_DIMENSIONS = 100
+LSA_DOCUMENTS = 200_000
+"""LSA learns its axes from about this many documents at most."""
+GRAPH_DIMENSIONS = 64
+_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class DocumentGraph:
+    """One node for each independent document."""
+
+    holders: Matrix
+    """Vocabulary by documents: 1 where `search` finds that entry in that document."""
+    positions: Floats
+    """A unit vector for each document, or zeros if it holds nothing of the vocabulary."""
+    steps: Matrix
+    """Documents by documents: the chance that a walk steps from one to the other."""
+
+
+@dataclass(frozen=True)
+class View:
+    """A way to place documents: each lies at the weighted sum of its entries' vectors."""
+
+    vectors: Floats
+    centred: bool = False
+    """Whether the direction that all documents share is taken out."""
+    fitted: Floats | None = None
+    """The documents' places, if the view was fitted on all of them. They then take the place of the sums."""
+
+
+def weigh(counts: Matrix, shares: Floats) -> Matrix:
+    """Turn vocabulary-by-documents counts into unit rows of documents: (1 + ln count) * ln((N + 1) / df) * share."""
+    rarity = np.log((counts.shape[1] + 1) / np.maximum(np.diff(counts.indptr), 1))
+    weights, factors = counts.T.tocsr(), (rarity * shares).astype(np.float32)
+    weights.data = np.log(weights.data, dtype=np.float32)
+    weights.data += 1
+    weights.data *= factors[weights.indices]
+    weights.eliminate_zeros()
+    lengths = [np.sqrt(weights[first:last].power(2).sum(axis=1)) for first, last in blocks(weights.indptr)]
+    return _scaled(weights, np.concatenate(lengths))
+
+
+def by_words(weights: Matrix) -> View:
+    """Place documents by latent semantic analysis."""
+    stride = -(-weights.shape[0] // LSA_DOCUMENTS)
+    left, values, axes = _leading(weights[::stride], LSA_DIMENSIONS)
+    return View(np.ascontiguousarray(axes.T), fitted=left * values if stride == 1 else None)
+
+
+def by_term_graph(associations: Matrix) -> View:
+    """Place documents by where their terms lie in the graph of `associations`, over the whole vocabulary.
+
+    A term's place is its row of the leading singular vectors of the degree-normalised graph. Two documents are then
+    near if their terms keep the same company, even if they share none.
+    """
+    roots = np.sqrt(associations.sum(axis=1))
+    left, values, _ = _leading(_scaled(_scaled(associations, roots).T.tocsr(), roots), GRAPH_DIMENSIONS + 1)
+    # The first vector only repeats the degrees.
+    return View(np.ascontiguousarray(unit((left * values)[:, 1:]) * (roots > 0)[:, None]), centred=True)
+
+
+def place(weights: Matrix, views: list[View]) -> Floats:
+    """Return each document's unit vector in all `views` together."""
+    columns = offsets_of(np.array([view.vectors.shape[1] for view in views]))
+    positions = np.empty((weights.shape[0], columns[-1]), np.float32)
+    pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
+    for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
+        for rows in pieces:
+            part[rows] = unit(weights[rows] @ view.vectors if view.fitted is None else view.fitted[rows])
+        if view.centred:
+            placed = np.any(part, axis=1)[:, None]
+            mean = part.sum(axis=0) / max(placed.sum(), 1)
+            for rows in pieces:
+                part[rows] = unit((part[rows] - mean) * placed[rows])
+    holds = np.diff(weights.indptr)[:, None] > 0
+    for rows in pieces:
+        positions[rows] = unit(positions[rows]) * holds[rows]
+    return positions
+
+
+def join(positions: Floats) -> Matrix:
+    """Return the steps that join each placed document to its 16 nearest; in a small corpus, to fewer."""
+    placed = np.count_nonzero(positions.any(axis=1))
+    links = nearest(positions, int(np.clip(placed**0.5 / 6, 2, NEIGHBOURS)))
+    links.data = np.maximum(links.data.astype(float).round(6), 0).astype(np.float32)
+    links = csr_array(links + links.T)
+    return _scaled(links, links.sum(axis=1, dtype=np.float32))
+
+
+def _leading(matrix: Matrix, count: int) -> tuple[Floats, Floats, Floats]:
+    from sklearn.utils.extmath import randomized_svd
+
+    with threadpool_limits(1):
+        left, values, right = randomized_svd(matrix, min(count, *matrix.shape), n_iter=2, random_state=0)
+    return left, values, right
+
+
+def _scaled(matrix: Matrix, divisors: Floats) -> Matrix:
+    return csr_array(diags_array(1 / np.maximum(divisors, 1e-9), dtype=np.float32) @ matrix)
