@@ -9,7 +9,19 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from termweave.service.classification.texts import Texts
-from termweave.service.compute.arrays import Ints, Matrix, factorise, index_in, owners, spans, spread, tally, top
+from termweave.service.compute.arrays import (
+    Ints,
+    Matrix,
+    document_frequency,
+    factorise,
+    index_in,
+    owners,
+    spans,
+    tally,
+    top,
+)
+from termweave.service.compute.linear import unit_rows
+from termweave.service.compute.weighting import idf, tfidf
 
 _SHORT_CHARACTERS = 300
 _MOST_CHARACTERS = 6_000_000
@@ -107,11 +119,11 @@ class Features:
         tables, blocks = [], []
         for view in views:
             names, counts = VIEWS[view].count(texts)
-            holders = spread(counts)
+            holders = document_frequency(counts)
             scores = np.where(holders >= VIEWS[view].least, holders, -np.inf)
             kept = np.sort(top(scores, min(_MOST_FEATURES, _MOST_WEIGHTS // classes)))
-            idf = (1 + np.log((1 + len(texts)) / (1 + holders[kept]))).astype(np.float32)
-            tables.append(pl.DataFrame({"name": names.gather(kept), "idf": idf}).with_columns(view=pl.lit(view)))
+            idfs = idf(holders[kept], len(texts)).astype(np.float32)
+            tables.append(pl.DataFrame({"name": names.gather(kept), "idf": idfs}).with_columns(view=pl.lit(view)))
             blocks.append(_weigh(counts, kept, np.arange(len(kept)), tables[-1], view))
         return cls(pl.concat(tables)), _join(blocks)
 
@@ -137,18 +149,9 @@ class Features:
 def _weigh(counts: Matrix, taken: Ints, columns: Ints, table: pl.DataFrame, view: str) -> Matrix:
     counts = counts[:, taken]
     indices = columns.astype(np.int32)[counts.indices]
-    data = (1 + np.log(counts.data, dtype=np.float32)) * table["idf"].to_numpy()[indices]
-    block = csr_array((data, indices, counts.indptr.astype(np.int32)), shape=(counts.shape[0], table.height))
-    return _scaled(block, VIEWS[view].weight)
+    counts = csr_array((counts.data, indices, counts.indptr.astype(np.int32)), shape=(counts.shape[0], table.height))
+    return tfidf(counts, table["idf"].to_numpy(), sublinear=True) * np.float32(VIEWS[view].weight)
 
 
 def _join(blocks: list[Matrix]) -> Matrix:
-    joined: Matrix = hstack(blocks, format="csr")
-    joined.sort_indices()
-    return _scaled(joined, 1)
-
-
-def _scaled(matrix: Matrix, length: float) -> Matrix:
-    rows = owners(matrix.indptr)
-    matrix.data *= (length / np.sqrt(np.bincount(rows, matrix.data**2)[rows])).astype(np.float32)
-    return matrix
+    return unit_rows(hstack(blocks, format="csr")).sorted_indices()

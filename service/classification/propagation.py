@@ -6,7 +6,7 @@ so that prediction needs neither the graph nor the unlabelled text.
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from termweave.service.classification.calibration import blend, held_out
@@ -14,8 +14,9 @@ from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.learners import complement_bayes
 from termweave.service.classification.shallow import ShallowHead, Weights, centred, likeness, summed
 from termweave.service.classification.task import Task
-from termweave.service.compute.arrays import Floats, Ints, Matrix, spread
-from termweave.service.vectors.word2vec import unit
+from termweave.service.compute.arrays import Floats, Ints, Matrix, document_frequency
+from termweave.service.compute.linear import degree_normalised, truncated_svd, unit
+from termweave.service.vectors.neighbours import nearest
 
 MOST_DOCUMENTS = 20_000
 _TOPICS = 128
@@ -27,7 +28,6 @@ _SHARPNESS = 12
 _ANCHOR = 10
 _CHANCE_DIVERGENCE = 0.15
 _LANDMARKS = 1_500
-_ROWS = 512
 
 
 def fit_propagation(task: Task) -> ShallowHead:
@@ -57,18 +57,8 @@ def fit_propagation(task: Task) -> ShallowHead:
 
 def neighbour_graph(places: Floats) -> Matrix:
     """Join each row to its 15 nearest by the cubed cosine, both ways, and normalise as D^-1/2 W D^-1/2."""
-    size, count = len(places), min(_NEIGHBOURS, len(places) - 1)
-    columns, weights = [], []
-    for start in range(0, size, _ROWS):
-        cosines = places[start : start + _ROWS] @ places.T
-        np.fill_diagonal(cosines[:, start:], -1)
-        columns.append(np.argpartition(cosines, -count)[:, -count:].copy())
-        weights.append(np.maximum(np.take_along_axis(cosines, columns[-1], axis=1), 0) ** 3)
-    offsets = np.arange(size + 1) * count
-    directed = csr_array((np.vstack(weights).ravel(), np.vstack(columns).ravel(), offsets), shape=(size, size))
-    graph = directed + directed.T
-    scale = diags_array((graph.sum(axis=1) + 1e-9) ** -0.5)
-    return csr_array(scale @ graph @ scale, dtype=np.float32)
+    directed = nearest(places, _NEIGHBOURS, exact_up_to=len(places)).maximum(0).power(3)
+    return degree_normalised(csr_array(directed + directed.T))
 
 
 def propagate(graph: Matrix, places: Floats, rows: Ints, targets: Floats) -> Floats:
@@ -115,13 +105,11 @@ def _shares(scores: Floats) -> Floats:
 
 def _topics(matrix: Matrix) -> Floats:
     """Place documents by the leading singular vectors of the graph between documents and their words."""
-    from sklearn.utils.extmath import randomized_svd
-
-    holders = spread(matrix)
+    holders = document_frequency(matrix)
     telling = (holders > 1) & (holders <= len(matrix.indptr) / 2)
     matrix = matrix[:, np.flatnonzero(telling)] if telling.sum() > 1 else matrix
-    left, values, _ = randomized_svd(matrix, min(_TOPICS, *matrix.shape), n_iter=2, random_state=0)
-    return centred(unit(left * values).astype(np.float32))[1]
+    places, _ = truncated_svd(matrix, _TOPICS)
+    return centred(unit(places).astype(np.float32))[1]
 
 
 class _Student:

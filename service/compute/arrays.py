@@ -56,10 +56,10 @@ def take_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
 
 
 def blocks(offsets: Ints, size: int | None = None) -> Iterator[tuple[int, int]]:
-    """Yield ranges of whole runs that hold about `size` elements each: by default, a `BLOCK`."""
+    """Yield ranges of whole runs that hold about `size` elements each: by default, a `BLOCK`. There is always one."""
     marks = np.arange(0, offsets[-1], size or BLOCK).astype(offsets.dtype)  # Or `offsets` would be converted.
     cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
-    yield from pairwise(cuts)
+    yield from pairwise(cuts) if cuts[1:] else [(0, 0)]
 
 
 def factorise(values: pl.Series) -> tuple[pl.Series, Ints]:
@@ -156,7 +156,7 @@ class KeySet:
         return (keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - self._bits)).view(np.int64)
 
 
-def spread(counts: Matrix) -> Ints:
+def document_frequency(counts: Matrix) -> Ints:
     """Return how many rows hold each column."""
     return occurrences([counts.indices], counts.shape[1])
 

@@ -11,12 +11,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import ParamSpec, TypeVar
 
-import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from termweave.loaders.errors import InputError, TermweaveError
-from termweave.service.compute.arrays import Floats, Matrix, blocks
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,7 +21,6 @@ S = TypeVar("S")
 
 # Each worker holds its own tagger, and each thread its own block, so past this many the memory costs too much.
 MOST_BY_DEFAULT = 8
-_WORTH_A_THREAD = 4_000_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
@@ -89,19 +85,6 @@ def in_threads(function: Callable[[S], R], items: Iterable[S]) -> Iterator[R]:
         return
     with ThreadPoolExecutor(_cores()) as threads:
         yield from Pool(threads, _cores()).map(function, chain(first, rest))
-
-
-def times(matrix: Matrix, vector: Floats) -> Floats:
-    """Return `matrix @ vector`, with the rows of a large matrix shared among the cores."""
-
-    def rows(span: tuple[int, int]) -> Floats:
-        # Slicing would copy the rows, which takes longer than multiplying them.
-        part = csr_array((span[1] - span[0], matrix.shape[1]), dtype=matrix.dtype)
-        part.data, part.indices, part.indptr = matrix.data, matrix.indices, matrix.indptr[span[0] : span[1] + 1]
-        product: Floats = part @ vector
-        return product
-
-    return np.concatenate([vector[:0], *in_threads(rows, blocks(matrix.indptr, _WORTH_A_THREAD))])
 
 
 def _cores() -> int:

@@ -10,12 +10,14 @@ from termweave.service.compute.parallel import in_threads
 STRONGEST = 15
 
 
-def associations(edges: pl.DataFrame, terms: int) -> Matrix:
-    """Return the symmetric matrix of how firmly each edge with an NPMI above 0 ties its terms: npmi * ln(1 + weight).
+def strength(weight: pl.Expr) -> pl.Expr:
+    """How firmly an edge ties its terms. Weight alone would favour common terms, and NPMI rare ones."""
+    return pl.col("npmi") * weight.log1p()
 
-    Weight alone favours common terms, and NPMI rare ones. `edges` is sorted by `source` and then `target`.
-    """
-    firmness = (pl.col("npmi") * pl.col("weight").log1p()).cast(pl.Float32)
+
+def associations(edges: pl.DataFrame, terms: int) -> Matrix:
+    """Return the symmetric matrix of the `strength` of each edge with an NPMI above 0. `edges` is sorted."""
+    firmness = strength(pl.col("weight")).cast(pl.Float32)
     strong = edges.lazy().filter(pl.col("npmi") > 0).select(pl.col("source", "target").cast(pl.Int32), firmness)
     sources, targets, values = (column.to_numpy() for column in strong.collect(engine="streaming"))
     rows = np.searchsorted(sources, np.arange(terms + 1, dtype=np.int32)).astype(np.int32)

@@ -1,21 +1,10 @@
 """Scores of terms that come from counts in documents."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from termweave.service.compute.arrays import Floats, Ints, Matrix
+from termweave.service.compute.arrays import Floats, Ints
 
 JLH_LEAST_DOCUMENTS = 3
-
-
-def tfidf(counts: Matrix, documents: Ints) -> Matrix:
-    """Weigh documents-by-terms counts as scikit-learn does, learning each term's rarity from the rows `documents`.
-
-    A weight is count * (1 + ln((1 + N) / (1 + df))), and each row has length 1.
-    """
-    from sklearn.feature_extraction.text import TfidfTransformer
-
-    return csr_array(TfidfTransformer().fit(counts[documents]).transform(counts))
 
 
 def jlh(in_focus: Ints, focus: int, in_corpus: Ints, corpus: int) -> Floats:

@@ -7,10 +7,13 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.service.compute.arrays import Floats, Ints, Mask, spans
+from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.search.index import Index
 from termweave.service.search.query import Query, phrases
 from termweave.service.text.tokens import Mark
 
+_K1, _B = 1.2, 0.75
+"""Lucene's constants for BM25."""
 _BEFORE, _SNIPPET = 10, 30
 _LONGEST_TOKEN = 60
 
@@ -39,14 +42,14 @@ class Matcher:
         return ~found if query.operator == "NOT" else found
 
     def scores(self, query: Query) -> Floats:
-        """Return each document's BM25 (k1 1.2, b 0.75) for the words that a match holds."""
+        """Return each document's BM25 for the words that a match holds."""
         lengths = np.diff(self._index.tokens.offsets)
-        damping = 1.2 * (0.25 + 0.75 * lengths / max(lengths.mean(), 1))
+        relative_lengths = lengths / max(lengths.mean(), 1)
         scores = np.zeros(len(lengths))
         for phrase in sorted(set(phrases(query, positive=True))):
-            holders, counts = self._posting(phrase)
-            rarity = np.log1p((len(lengths) - len(holders) + 0.5) / (len(holders) + 0.5))
-            scores[holders] += rarity * 2.2 * counts / (counts + damping[holders])
+            documents, counts = self._posting(phrase)
+            rarity = np.log1p((len(lengths) - len(documents) + 0.5) / (len(documents) + 0.5))
+            scores[documents] += rarity * (_K1 + 1) * bm25_saturation(counts, relative_lengths[documents], k1=_K1, b=_B)
         return scores
 
     def _posting(self, phrase: str) -> tuple[Ints, Ints]:

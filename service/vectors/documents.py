@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
-from threadpoolctl import threadpool_limits
+from scipy.sparse import csr_array
 
-from termweave.service.compute.arrays import Floats, Matrix, blocks, offsets_of
+from termweave.service.compute.arrays import Floats, Matrix, offsets_of
+from termweave.service.compute.linear import degree_normalised, divide_rows, truncated_svd, unit
+from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.vectors.neighbours import nearest
-from termweave.service.vectors.word2vec import unit
 
 NEIGHBOURS = 16
 LSA_DIMENSIONS = 100
@@ -43,21 +43,15 @@ class View:
 
 def weigh(counts: Matrix, shares: Floats) -> Matrix:
     """Turn vocabulary-by-documents counts into unit rows of documents: (1 + ln count) * ln((N + 1) / df) * share."""
-    rarity = np.log((counts.shape[1] + 1) / np.maximum(np.diff(counts.indptr), 1))
-    weights, factors = counts.T.tocsr(), (rarity * shares).astype(np.float32)
-    weights.data = np.log(weights.data, dtype=np.float32)
-    weights.data += 1
-    weights.data *= factors[weights.indices]
-    weights.eliminate_zeros()
-    lengths = [np.sqrt(weights[first:last].power(2).sum(axis=1)) for first, last in blocks(weights.indptr)]
-    return _scaled(weights, np.concatenate(lengths))
+    idfs = idf(np.diff(counts.indptr), counts.shape[1], smooth=False) * shares
+    return tfidf(counts.T.tocsr(), idfs.astype(np.float32), sublinear=True)
 
 
 def by_words(weights: Matrix) -> View:
     """Place documents by latent semantic analysis."""
     stride = -(-weights.shape[0] // LSA_DOCUMENTS)
-    left, values, axes = _leading(weights[::stride], LSA_DIMENSIONS)
-    return View(np.ascontiguousarray(axes.T), fitted=left * values if stride == 1 else None)
+    places, axes = truncated_svd(weights[::stride], LSA_DIMENSIONS)
+    return View(np.ascontiguousarray(axes.T), fitted=places if stride == 1 else None)
 
 
 def by_term_graph(associations: Matrix) -> View:
@@ -66,10 +60,10 @@ def by_term_graph(associations: Matrix) -> View:
     A term's place is its row of the leading singular vectors of the degree-normalised graph. Two documents are then
     near if their terms keep the same company, even if they share none.
     """
-    roots = np.sqrt(associations.sum(axis=1))
-    left, values, _ = _leading(_scaled(_scaled(associations, roots).T.tocsr(), roots), GRAPH_DIMENSIONS + 1)
+    places, _ = truncated_svd(degree_normalised(associations), GRAPH_DIMENSIONS + 1)
+    is_linked = np.diff(associations.indptr) > 0
     # The first vector only repeats the degrees.
-    return View(np.ascontiguousarray(unit((left * values)[:, 1:]) * (roots > 0)[:, None]), centred=True)
+    return View(np.ascontiguousarray(unit(places[:, 1:]) * is_linked[:, None]), centred=True)
 
 
 def place(weights: Matrix, views: list[View]) -> Floats:
@@ -97,16 +91,4 @@ def join(positions: Floats) -> Matrix:
     links = nearest(positions, int(np.clip(placed**0.5 / 6, 2, NEIGHBOURS)))
     links.data = np.maximum(links.data.astype(float).round(6), 0).astype(np.float32)
     links = csr_array(links + links.T)
-    return _scaled(links, links.sum(axis=1, dtype=np.float32))
-
-
-def _leading(matrix: Matrix, count: int) -> tuple[Floats, Floats, Floats]:
-    from sklearn.utils.extmath import randomized_svd
-
-    with threadpool_limits(1):
-        left, values, right = randomized_svd(matrix, min(count, *matrix.shape), n_iter=2, random_state=0)
-    return left, values, right
-
-
-def _scaled(matrix: Matrix, divisors: Floats) -> Matrix:
-    return csr_array(diags_array(1 / np.maximum(divisors, 1e-9), dtype=np.float32) @ matrix)
+    return divide_rows(links, links.sum(axis=1, dtype=np.float32))

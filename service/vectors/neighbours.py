@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from termweave.service.compute.arrays import Floats, Ints, Matrix, offsets_of, tally
+from termweave.service.compute.linear import unit
 from termweave.service.compute.parallel import in_threads
-from termweave.service.vectors.word2vec import unit
 
 _CELL = 400
 _PROBES = 10

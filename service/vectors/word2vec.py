@@ -43,6 +43,8 @@ def train(ids: Ints, offsets: Ints, counts: Ints, *, dimensions: int, epochs: in
     """
     from gensim.models import Word2Vec
 
+    if not len(ids):
+        return Vectors(*np.zeros((2, 0, dimensions), np.float32))
     long = np.flatnonzero(np.diff(offsets) > _PIECE)
     cuts, _ = distinct_counts(
         np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], _PIECE) for at in long)])
@@ -66,15 +68,3 @@ def train(ids: Ints, offsets: Ints, counts: Ints, *, dimensions: int, epochs: in
     with threadpool_limits(1):
         model.train(_Pieces(ids, cuts.tolist()), total_words=len(ids), epochs=epochs)
     return Vectors(model.wv.vectors, model.syn1neg)
-
-
-def unit(vectors: Floats) -> Floats:
-    """Scale rows to length 1."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return scaled
-
-
-def dots(vectors: Floats, other: Floats) -> Floats:
-    """Return each row's product with one vector, on one thread: BLAS's would cost more, and round differently."""
-    products: Floats = np.einsum("ij,j->i", vectors, other)
-    return products
