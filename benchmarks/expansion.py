@@ -69,7 +69,7 @@ def labelled(corpus: Path):
 
 
 def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> dict[str, dict[str, str]]:
-    snapshot = workspace._state.snapshot()
+    snapshot = workspace._graph.snapshot()
     drawn = drawn_seeds(snapshot, set(given.values()), draw)
     tables = {}
     for title, seeds in (("Given seeds", given), ("Drawn seeds", drawn)):
@@ -144,10 +144,10 @@ def judged_f1(workspace: Workspace, snapshot: Snapshot, seed: str, truth: evalua
         document = hashes.search_sorted(asked)
         workspace.judge("judged", [("document", asked, bool(truth.relevant[document]))], author="labels")
         unjudged[snapshot.build.originals == document] = False
-    brief = saved.load(workspace._state.folder, "judged").brief()
+    spec = saved.load(workspace._folder, "judged").spec()
     workspace.delete_expansion("judged")
     rest = replace(truth, valid=truth.valid & unjudged, relevant=truth.relevant & unjudged)
-    return f1(Topic(snapshot, ExpansionSpec(seeds=(seed,))), truth), f1(Topic(snapshot, brief), rest)
+    return f1(Topic(snapshot, ExpansionSpec(seeds=(seed,))), truth), f1(Topic(snapshot, spec), rest)
 
 
 if __name__ == "__main__":

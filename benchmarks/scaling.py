@@ -31,7 +31,7 @@ def main() -> None:
             run = measure(*steps.COMMAND, log, "run", source, "--seed", seed_word(20), "--workspace", where)
             paces.append(run.seconds / words * 1e6)
             workspace, taken = Workspace(where), json.loads(log.read_text())
-            status, distinct = workspace.status(), len(workspace._state.built()[1].index.lexicon.words)
+            status, distinct = workspace.status(), len(workspace._builds.open()[1].index.lexicon.words)
             disk = sum(path.stat().st_size for path in where.rglob("*")) / 1e6
             sizes = count, words, distinct, status["terms"], status["edges"], run.seconds, run.megabytes, disk
             rows.append([*(f"{size:,.0f}" for size in sizes), f"{paces[-1]:.2f}", f"{paces[-1] / paces[0]:.2f}"])

@@ -55,12 +55,19 @@ def _settings(
 SETTINGS = group(_settings)
 
 
-def build(settings: dict[str, Any] = SETTINGS, workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:
+def build(
+    settings: dict[str, Any] = SETTINGS,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Claim the graph in Neo4j for a folder that was moved or restored.")
+    ] = False,
+    workspace: "Workspace" = WORKSPACE,
+    form: Format = "table",
+) -> None:
     """Make the terms, graph, scores and vectors, and load the store.
 
     The workspace keeps these settings: a later build changes only those that it names.
     """
-    emit([workspace.build(**settings)], form)
+    emit([workspace.build(take_over=take_over, **settings)], form)
 
 
 def status(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:

@@ -76,12 +76,12 @@ class _Labels:
 
     def more_text(self, workspace: "Workspace", files: list[Path] | None) -> "Source | None":
         from termweave.loaders.readers.walk import check_paths
-        from termweave.service.storage.folder import MANIFEST, Folder
+        from termweave.service.storage.folder import Folder
 
         if self.unlabelled:
             check_paths(self.unlabelled)
             return self.unlabelled
-        wanted = files and not self.no_unlabelled and (workspace.path / MANIFEST).is_file()
+        wanted = files and not self.no_unlabelled and Folder(workspace.path).exists()
         return workspace if wanted and Folder(workspace.path).manifest().texts else None
 
 
@@ -112,6 +112,8 @@ def train(
 ) -> None:
     """Train a classifier on labelled documents, seed words or judgements."""
     from termweave.service.classification.archive import check_target
+    from termweave.service.storage import outside
+    from termweave.service.storage.folder import Folder
 
     check_target(out)
     if sum(map(bool, (files, seeds, judgements))) > 1:
@@ -126,7 +128,10 @@ def train(
     with progress_line() as progress:
         classifier = classification.train(documents, options, unlabelled=unlabelled, reading=reading, progress=progress)
     classifier.save(out)
-    if unlabelled is workspace and classifier.about["unlabelled"]:
+    has_read_workspace = unlabelled is workspace and classifier.about["unlabelled"]
+    if has_read_workspace or not files:
+        outside.note_file(Folder(workspace.path), out)
+    if has_read_workspace:
         note(f"The model also learnt from the text in {workspace.path}; --no-unlabelled leaves that out.")
     emit(
         [classifier.about], form, brief=("method", "approach", "classes", "examples", "unlabelled", "training_seconds")

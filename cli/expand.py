@@ -15,7 +15,8 @@ from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.expansion.options import Engine, GraphMethod, Method, Model, ModelOptions, Similarity
+from termweave.service.expansion.options import GraphMethod, Method, Model, ModelOptions, Similarity
+from termweave.service.graph.options import Engine
 
 if TYPE_CHECKING:
     import polars as pl

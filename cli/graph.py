@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from termweave.cli.options import WORKSPACE, Top
+from termweave.cli.options import WORKSPACE, Exclude, Top
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.options import GraphFormat, Period
+from termweave.service.graph.options import GraphFormat, Period
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -29,11 +29,12 @@ def communities(top: Top = 20, workspace: "Workspace" = WORKSPACE, form: Format 
 def trend(
     term: Annotated[str, typer.Argument(help="A word or phrase, matched as by search.")],
     period: Annotated[Period, typer.Option(help="auto gives at most about 60 rows.")] = "auto",
+    exclude: Exclude = None,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
     """Count the documents that hold TERM in each period."""
-    rows = workspace.trend(term, period)
+    rows = workspace.trend(term, period, exclude=exclude or ())
     if rows.is_empty():
         raise InputError("No document has a date, so there is no trend. Ingest a date column.")
     emit(rows, form)

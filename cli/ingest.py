@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from termweave.cli.groups import group
-from termweave.cli.options import WORKSPACE
+from termweave.cli.options import WORKSPACE, Yes
 from termweave.cli.output import Format, emit
-from termweave.cli.terminal import note
+from termweave.cli.terminal import clear_progress, note, printable
+from termweave.loaders.errors import LossError
 from termweave.loaders.readers.options import DateOrder, ReadOptions
 
 if TYPE_CHECKING:
@@ -69,11 +70,32 @@ def skipped(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:
 
 
 def remove(
-    source: Annotated[str, typer.Argument(help="A source's name, or a file or folder that was ingested.")],
+    source: Annotated[
+        str | None, typer.Argument(help="A source's name, or a file or folder that was ingested.")
+    ] = None,
+    yes: Yes = False,
     workspace: "Workspace" = WORKSPACE,
 ) -> None:
-    """Remove a source from the workspace and its graph."""
-    note(f"Removed {workspace.remove(source):,} record(s).")
+    """Remove a source from the workspace and its graph.
+
+    It asks first if an analyst's work would be lost. Without a source, it finishes a removal that was cut short.
+    """
+    try:
+        removed = workspace.remove(source, yes=yes)
+    except LossError as error:
+        if not _confirmed(f"{error.loss} Go ahead?"):
+            raise
+        removed = workspace.remove(source, yes=True)
+    note(f"Removed {removed:,} record(s).")
+
+
+def _confirmed(question: str) -> bool:
+    clear_progress()
+    try:
+        return typer.confirm(printable(question), err=True)
+    except typer.Abort:  # A script gives no answer.
+        note("")
+        return False
 
 
 COMMANDS = (ingest, sources, skipped, remove)

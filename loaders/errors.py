@@ -15,3 +15,11 @@ class WorkspaceError(TermweaveError):
 
 class StoreError(TermweaveError):
     """The graph database is unreachable, or refused or failed a request."""
+
+
+class LossError(InputError):
+    """A request would destroy an analyst's work, and was not confirmed. Nothing was changed."""
+
+    def __init__(self, loss: str) -> None:
+        super().__init__(f"{loss} Nothing was changed. Add --yes to go ahead.")
+        self.loss = loss

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from termweave.loaders.errors import InputError, StoreError, TermweaveError, WorkspaceError
+from termweave.loaders.errors import InputError, LossError, StoreError, TermweaveError, WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.expansion.options import ModelOptions
 from termweave.service.storage.settings import Settings
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "LossError",
     "ModelOptions",
     "ReadOptions",
     "Settings",

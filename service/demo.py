@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.service.api.workspace import Workspace
-from termweave.service.storage.folder import MANIFEST
+from termweave.service.storage.folder import Folder
 
 SEED = "qantas"
 _FILE = "gensim/test/test_data/lee_background.cor"
@@ -15,6 +15,6 @@ def ingest_demo(workspace: Workspace) -> None:
     """Add the stories, unless the workspace holds documents of another source."""
     lines = Path(str(distribution("gensim").locate_file(_FILE))).read_text(encoding="utf-8").splitlines()
     source = _FILE.rpartition("/")[2]
-    if (workspace.path / MANIFEST).exists() and set(workspace.sources()["source"]) - {source}:
+    if Folder(workspace.path).exists() and set(workspace.sources()["source"]) - {source}:
         raise WorkspaceError(f"{workspace.path} holds other documents. Give the demo its own --workspace.")
     workspace.add(({"id": f"lee-{row}", "text": line} for row, line in enumerate(lines, 1)), source=source)

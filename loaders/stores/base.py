@@ -11,6 +11,16 @@ from termweave.loaders.stores.overlay import Overlay
 
 
 @dataclass(frozen=True)
+class Home:
+    host: str
+    path: str
+    inode: str
+
+    def is_same(self, other: "Home") -> bool:
+        return (self.host == other.host) + (self.path == other.path) + (self.inode == other.inode) >= 2
+
+
+@dataclass(frozen=True)
 class GraphTables:
     """One build's graph. In the edge tables `source` and `target` are row numbers, sorted by `source`."""
 
@@ -27,6 +37,7 @@ class GraphTables:
     mentions: pl.LazyFrame
     """source (a document), target (a term), count"""
     overlay: Overlay = field(default_factory=Overlay)
+    replacements: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def size(self, table: str) -> int:
         """Count the rows of a field."""

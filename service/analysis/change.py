@@ -10,7 +10,7 @@ from termweave.loaders.errors import InputError
 from termweave.service.analysis.trends import dated
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Floats, Ints, Matrix, distinct_counts, spans, spread, tally
+from termweave.service.compute.arrays import Floats, Ints, Matrix, distinct_counts, document_frequency, spans, tally
 from termweave.service.corpus.stored import Corpus
 
 LEAST_DOCUMENTS = 2
@@ -86,7 +86,7 @@ def _recent() -> pl.Expr:
 
 
 def _compared(snapshot: Snapshot, holds: Matrix, halves: Split) -> pl.DataFrame:
-    before, during = spread(holds[halves.before]), spread(holds[halves.during])
+    before, during = document_frequency(holds[halves.before]), document_frequency(holds[halves.during])
     scores = log_likelihood(during, len(halves.during), before, len(halves.before))
     table = snapshot.build.terms.select(
         term="text",

@@ -1,17 +1,15 @@
 """Hand the graph on: as data frames, to NetworkX, or in files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from termweave.loaders.errors import InputError
 from termweave.service.analysis import gephi
 from termweave.service.analysis.network import Network, node_table, with_texts
-from termweave.service.analysis.options import GraphFormat
+from termweave.service.analysis.term_scores import TermScores
 from termweave.service.build.snapshot import Snapshot
-from termweave.service.sync.overlay import TermScores
+from termweave.service.graph.options import GraphFormat
+from termweave.service.storage.atomic import parquet, placing
 
 
 def whole_network(snapshot: Snapshot, scores: TermScores) -> Network:
@@ -43,25 +41,8 @@ def write(network: Network, path: Path, format: GraphFormat) -> None:
     """Write one XML file, or a folder with nodes.parquet and edges.parquet."""
     with placing(path, folder=format == "parquet") as draft:
         if format == "parquet":
-            network.nodes.write_parquet(draft / "nodes.parquet")
-            network.edges.write_parquet(draft / "edges.parquet")
+            for name, table in network._asdict().items():
+                (draft / f"{name}.parquet").write_bytes(parquet(table))
         else:
             with draft.open("wb") as file:
                 (gephi.write_gexf if format == "gexf" else gephi.write_graphml)(*network, file)
-
-
-@contextmanager
-def placing(path: Path, *, folder: bool) -> Iterator[Path]:
-    """Give a place to write at, and on success move it to `path`. A file is replaced, but no folder's content is."""
-    if folder and path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{path} already exists. This format is a folder: name a new or empty one.")
-    if not folder and path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file in it.")
-    if not path.absolute().parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it first.")
-    with TemporaryDirectory(prefix=".termweave-", dir=path.absolute().parent) as scratch:
-        draft = Path(scratch) / "draft"
-        if folder:
-            draft.mkdir()
-        yield draft
-        draft.replace(path.absolute())

@@ -8,9 +8,11 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Ints, Mask, distinct_counts
+from termweave.service.compute.arrays import Ints, Mask, distinct_counts, document_frequency, occurrences
 from termweave.service.expansion.spec import listed
 from termweave.service.search.matching import Matcher
+from termweave.service.search.query import Operation
+from termweave.service.text.sequence import Sequence as TermSequence
 from termweave.service.text.spellings import fold
 
 
@@ -28,6 +30,8 @@ class Focus:
     """The documents that hold a seed."""
     excluded: Mask
     """The documents that hold an excluded term."""
+    silenced: Mask
+    """The entries of the vocabulary that only such documents hold."""
     groups: Ints
     """The documents that stand for the focus in statistics: one for each group of near-duplicates."""
     entries: Ints
@@ -37,20 +41,41 @@ class Focus:
 def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) -> Focus:
     """Match each seed, a word or a phrase, as `search` would."""
     seeds, exclude = listed(seeds), listed(exclude)
-    matcher = Matcher(build.index, [*seeds, *exclude])
-    seeded, excluded = (np.zeros(build.index.documents, bool) for _ in range(2))
+    matcher = Matcher(build.index, seeds)
+    seeded, excluded = np.zeros(build.index.documents, bool), matching(build, exclude)
     for seed in seeds:
         found = matcher.matches(seed)
         if not found.any():
             raise unknown_word(build, seed)
         seeded |= found
-    for term in exclude:
-        excluded |= matcher.matches(term)
     kept = (seeded if seeds else ~seeded) & ~excluded
     if not kept.any():
         raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
     groups, _ = distinct_counts(build.originals[kept])
-    return Focus(seeds, exclude, seeded, excluded, groups, entries_of(build, seeds))
+    silenced = np.zeros(len(build.vocabulary), bool)
+    if exclude:
+        silenced = build.document_graph.holders @ ~excluded[build.independent] == 0
+    return Focus(seeds, exclude, seeded, excluded, silenced, groups, entries_of(build, seeds))
+
+
+def matching(build: Build, phrases: Sequence[str]) -> Mask:
+    """Tell which documents hold any of some words and phrases."""
+    query = Operation("OR", listed(phrases))
+    return Matcher(build.index, [query]).matches(query) if phrases else np.zeros(build.index.documents, bool)
+
+
+def sequence_of(build: Build, groups: Ints) -> TermSequence:
+    """Return the terms of the documents in some groups of near-duplicates."""
+    return build.sequence.select(np.flatnonzero(np.isin(build.originals, groups)))
+
+
+def term_counts(build: Build, excluded: Mask) -> pl.DataFrame:
+    """Return the build's terms, with their `documents` and `frequency` outside the `excluded` documents."""
+    if not excluded.any():
+        return build.terms
+    groups = np.unique(build.originals[~excluded])
+    frequency = occurrences([sequence_of(build, groups).ids], len(build.terms))
+    return build.terms.with_columns(documents=document_frequency(build.tfidf[groups]), frequency=frequency)
 
 
 def entries_of(build: Build, phrases: Sequence[str]) -> Ints:

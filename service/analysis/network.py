@@ -9,13 +9,16 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import make_focus
+from termweave.service.analysis.focus import make_focus, sequence_of, term_counts
 from termweave.service.analysis.names import named
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, Matrix, index_in, owners
 from termweave.service.compute.arrays import top as best
 from termweave.service.compute.memo import per_owner
+from termweave.service.graph.communities import strength
+from termweave.service.graph.cooccurrence import cooccurrence
+from termweave.service.graph.cooccurrence import edges as edge_table
 
 DRAWN = 60
 EDGES_PER_TERM = 2
@@ -37,18 +40,29 @@ class _Associations:
     """Terms by terms, symmetric: the edge's row in `edges`, counted from 1."""
 
 
-def drawing(snapshot: Snapshot, terms: Sequence[str], top: int) -> Network:
-    """Return `terms` and their strongest associates or, without any, the main terms of each community."""
-    build, associations = snapshot.build, _associations(snapshot.build)
+def drawing(snapshot: Snapshot, terms: Sequence[str], top: int, exclude: Sequence[str] = ()) -> Network:
+    """Return `terms` and their strongest associates or, without any, the main terms of each community.
+
+    Documents that hold one of `exclude` count for nothing.
+    """
+    build, focus = snapshot.build, make_focus(snapshot.build, (), exclude)
+    documents = term_counts(build, focus.excluded)["documents"]
+    allowed = snapshot.allowed & ~focus.silenced[: len(build.terms)]
+    if exclude:
+        sequence, settings = sequence_of(build, focus.groups), build.settings
+        weights = cooccurrence(sequence, len(build.terms), scope=settings.scope, window=settings.window)
+        associations = _associations(edge_table(weights), documents)
+    else:
+        associations = _all_associations(build)
     count = top or len(build.terms)
     if terms:
         given = find_terms(build, terms)
-        chosen = _around(associations.places, given[snapshot.allowed[given]], snapshot.allowed, count)
+        chosen = _around(associations.places, given[allowed[given]], allowed, count)
     else:
-        chosen = _spread(build.terms, snapshot.allowed, count)
+        chosen = _spread(build.terms, allowed, count)
     edges = associations.edges[_pruned(associations.places[chosen][:, chosen])]
-    nodes = node_table(snapshot)[chosen].select("term", "community", "community_name", "documents", "eigenvector")
-    return Network(nodes, with_texts(edges, build.terms["text"]))
+    nodes = node_table(snapshot).select("term", "community", "community_name", documents, "eigenvector")
+    return Network(nodes[chosen], with_texts(edges, build.terms["text"]))
 
 
 def find_terms(build: Build, phrases: Sequence[str]) -> Ints:
@@ -86,14 +100,17 @@ def with_texts(edges: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
 
 
 @per_owner
-def _associations(build: Build) -> _Associations:
-    edges = build.files.table("edges").filter(pl.col("npmi") > 0)
-    documents = build.terms["documents"]
+def _all_associations(build: Build) -> _Associations:
+    return _associations(build.files.table("edges"), build.terms["documents"])
+
+
+def _associations(edges: pl.DataFrame, documents: pl.Series) -> _Associations:
+    edges = edges.filter(pl.col("npmi") > 0)
     # A pair that one document repeats fifty times is no strong tie, so weight counts up to the rarer term's documents.
     support = pl.min_horizontal("weight", *(documents.gather(edges[end]).alias(end) for end in ("source", "target")))
-    edges = edges.sort(pl.col("npmi") * support.log1p(), descending=True, maintain_order=True)
+    edges = edges.sort(strength(support), descending=True, maintain_order=True)
     ends = edges["source"].to_numpy(), edges["target"].to_numpy()
-    upper = csr_array((np.arange(1, len(edges) + 1, dtype=np.int32), ends), shape=(len(build.terms),) * 2)
+    upper = csr_array((np.arange(1, len(edges) + 1, dtype=np.int32), ends), shape=(len(documents),) * 2)
     return _Associations(edges, (upper + upper.T).tocsr())
 
 

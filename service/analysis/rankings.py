@@ -3,18 +3,18 @@
 import numpy as np
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import Focus
+from termweave.service.analysis.focus import Focus, sequence_of, term_counts
 from termweave.service.build.snapshot import Snapshot
-from termweave.service.compute.arrays import Floats, Ints, spread
+from termweave.service.compute.arrays import Floats, Ints, Mask, document_frequency
+from termweave.service.compute.linear import dots, unit
 from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.graph.scores import jlh as jlh_score
-from termweave.service.vectors.word2vec import dots, unit
 
 
 def tfidf(snapshot: Snapshot, focus: Focus) -> Floats:
     """Each term's TF-IDF weights, summed over the focus."""
     scores = snapshot.build.tfidf[focus.groups].sum(axis=0)
-    return np.where(snapshot.allowed & (scores > 0), scores.round(9), -np.inf)
+    return np.where(_ranked(snapshot, focus) & (scores > 0), scores.round(9), -np.inf)
 
 
 def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
@@ -24,9 +24,9 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
     build = snapshot.build
     if not focus.seeds and not focus.exclude:
         return snapshot.centrality
-    sequence = build.sequence.select(np.flatnonzero(np.isin(build.originals, focus.groups)))
+    sequence = sequence_of(build, focus.groups)
     weights = cooccurrence(sequence, len(build.terms), scope=build.settings.scope, window=build.settings.window)
-    present = np.flatnonzero(snapshot.allowed & (np.bincount(sequence.ids, minlength=len(build.terms)) > 0))
+    present = np.flatnonzero(_ranked(snapshot, focus) & (np.bincount(sequence.ids, minlength=len(build.terms)) > 0))
     scores = np.full(len(build.terms), -np.inf)
     scores[present] = eigenvector_centrality(weights[present][:, present])
     return scores
@@ -37,7 +37,7 @@ def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
     units = unit(snapshot.build.vectors.words)
     scores = dots(units, direction(snapshot, focus, units, focus.entries)).astype(float).round(6)
     scores[focus.entries] = -np.inf
-    return np.where(snapshot.allowed, scores[: len(snapshot.allowed)], -np.inf)
+    return np.where(_ranked(snapshot, focus), scores[: len(snapshot.allowed)], -np.inf)
 
 
 def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
@@ -45,9 +45,10 @@ def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
     if not focus.seeds:
         raise InputError("JLH compares the documents of a seed with the whole corpus. Give it a --seed.")
     build = snapshot.build
-    in_focus = spread(build.tfidf[focus.groups])
-    scores = jlh_score(in_focus, len(focus.groups), build.terms["documents"].to_numpy(), len(build.independent))
-    return np.where(snapshot.allowed & (scores > 0), scores, -np.inf)
+    in_focus = document_frequency(build.tfidf[focus.groups])
+    in_corpus = term_counts(build, focus.excluded)["documents"].to_numpy()
+    scores = jlh_score(in_focus, len(focus.groups), in_corpus, len(np.unique(build.originals[~focus.excluded])))
+    return np.where(_ranked(snapshot, focus) & (scores > 0), scores, -np.inf)
 
 
 def direction(snapshot: Snapshot, focus: Focus, units: Floats, entries: Ints) -> Floats:
@@ -56,6 +57,10 @@ def direction(snapshot: Snapshot, focus: Focus, units: Floats, entries: Ints) ->
         return unit(units[entries].sum(axis=0))
     weights = np.maximum(tfidf(snapshot, focus), 0)
     return unit(dots(units[: len(weights)].T, weights.astype(np.float32)))
+
+
+def _ranked(snapshot: Snapshot, focus: Focus) -> Mask:
+    return snapshot.allowed & ~focus.silenced[: len(snapshot.allowed)]
 
 
 RANKINGS = {"eigenvector": eigenvector, "tfidf": tfidf, "word2vec": word2vec, "jlh": jlh}

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from termweave.service.compute.arrays import spans
+from termweave.service.compute.arrays import Ints, spans
 from termweave.service.search.index import Index
 from termweave.service.text.tokens import Mark
 
 
-def spellings(index: Index, terms: Sequence[str]) -> pl.DataFrame:
+def spellings(index: Index, terms: Sequence[str], documents: Ints | None = None) -> pl.DataFrame:
     """Return each `term`'s `spelling`s with their `count`s, commonest first. White space becomes one space.
 
     A match inside a longer token, such as a URL, has no spelling of its own.
+    Only the sorted `documents` count, if given.
     """
-    found, tokens = index.locate(terms, whole_tokens=True), index.tokens
+    found, tokens = index.locate(terms, documents, whole_tokens=True), index.tokens
     lengths = found.ends - found.starts
     taken = spans(found.starts, lengths)
     gap = pl.when(pl.Series((tokens.marks[taken] & Mark.GLUED) > 0)).then(pl.lit("")).otherwise(pl.lit(" "))

@@ -3,11 +3,11 @@
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.options import Period
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Mask
 from termweave.service.compute.memo import per_owner
 from termweave.service.corpus.stored import Corpus
+from termweave.service.graph.options import Period
 
 MOST_AUTO_PERIODS = 60
 MOST_PERIODS = 100_000

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Floats, Matrix
+from termweave.service.compute.arrays import Floats, Mask, Matrix
+from termweave.service.compute.linear import unit
 from termweave.service.text.spellings import fold
-from termweave.service.vectors.word2vec import unit
 
 LEAST_CONTEXT = 0.25
 """The cosine between the documents of a misspelling and those of the term."""
@@ -17,7 +17,7 @@ _DIGITS = {"a": "4@", "b": "8", "e": "3", "g": "96", "i": "1l", "l": "1i", "o": 
 _COLUMNS = pl.Schema({"variant": pl.String, "kind": pl.String, "documents": pl.Int64})
 
 
-def variants(build: Build, term: str) -> pl.DataFrame:
+def variants(build: Build, term: str, excluded: Mask | None = None) -> pl.DataFrame:
     """Return the variants that `search` does not find for `term`, commonest first. A phrase varies in one word."""
     words = fold(pl.Series([term])).item().split()
     found = {
@@ -27,7 +27,8 @@ def variants(build: Build, term: str) -> pl.DataFrame:
     }
     texts = [term, *found]
     holders, signatures = build.index.count(texts), build.index.signatures(texts)
-    counts, contexts = np.diff(holders.indptr), _contexts(build, holders)
+    contexts = _contexts(build, holders)
+    counts = np.diff(holders.indptr) if excluded is None else (holders > 0) @ (~excluded).astype(int)
     rows = [
         (text, found[text], int(counts[at]))
         for at, text in enumerate(found, 1)

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any, get_args
 import polars as pl
 
 from termweave.loaders.errors import InputError, StoreError
-from termweave.service.analysis.focus import UnknownWordError, make_focus
+from termweave.service.analysis.focus import UnknownWordError, make_focus, term_counts
 from termweave.service.analysis.rankings import RANKINGS
 from termweave.service.analysis.results import Filters
-from termweave.service.api.base import whole
-from termweave.service.api.state import solve
+from termweave.service.api.base import retry_on_rebuild
 from termweave.service.api.structure import Structure
+from termweave.service.build.snapshot import by_term
 from termweave.service.compute.arrays import top as best
-from termweave.service.expansion import runs as jobs
-from termweave.service.expansion import saved
+from termweave.service.expansion import runs, saved
 from termweave.service.expansion.expand import ROWS, expand
-from termweave.service.expansion.options import Engine, GraphMethod, Grouping, Method, Model, ModelOptions, Target
+from termweave.service.expansion.options import GraphMethod, Grouping, Method, Model, ModelOptions, Target
 from termweave.service.expansion.spec import ExpansionSpec, listed
 from termweave.service.expansion.topic import Topic
+from termweave.service.graph.options import Engine
 from termweave.service.review.triage import triage
 from termweave.service.storage.settings import require_at_least, require_choice
 
@@ -41,7 +41,7 @@ class Expansions(Structure):
     # An expansion is followed by questions about it.
     _last_topic: Topic | None = None
 
-    @whole
+    @retry_on_rebuild
     def rank(
         self,
         method: Method | GraphMethod = "eigenvector",
@@ -63,22 +63,23 @@ class Expansions(Structure):
             raise InputError(
                 "--engine gds ranks the whole graph by eigenvector. Leave out --seed, --exclude and --method."
             )
-        snapshot = self._state.snapshot()
+        snapshot = self._graph.snapshot()
+        focus = make_focus(snapshot.build, seeds, exclude)
         if method == "pagerank" or method == "betweenness":
             if not whole_graph:
                 raise InputError(f"--method {method} ranks the whole graph. Leave out --seed and --exclude.")
-            scores = snapshot.by_term(*self.structure_scores(method))
-        elif method == "eigenvector" and whole_graph and (self._state.uses_neo4j or engine == "gds"):
-            scores = snapshot.by_term(*self._state.loaded_server().centrality(None if engine == "gds" else solve))
+            scores = by_term(snapshot.build, *self.structure_scores(method))
+        elif method == "eigenvector" and whole_graph:
+            scores = self._graph.centrality(snapshot, engine)
         else:
-            scores = RANKINGS[method](snapshot, make_focus(snapshot.build, seeds, exclude))
-        if self._state.built()[1].name != snapshot.build.name:
+            scores = RANKINGS[method](snapshot, focus)
+        if self._builds.open()[1].name != snapshot.build.name:
             raise StoreError("The workspace was rebuilt during the ranking. Try again.")
         chosen = best(scores, top)
-        terms = snapshot.build.terms[chosen]
+        terms = term_counts(snapshot.build, focus.excluded)[chosen]
         return terms.select(pl.col("text").alias("term"), pl.Series("score", scores[chosen]), "documents", "frequency")
 
-    @whole
+    @retry_on_rebuild
     def expand(
         self,
         seeds: Sequence[str] = (),
@@ -102,9 +103,8 @@ class Expansions(Structure):
         )
         rows = expand(topic)
         if name is not None:
-            with saved.editing(self._state.folder, name, create=True) as expansion:
-                jobs.add_run(expansion, topic, rows)
-            self._state.publish()
+            runs.add_run(name, topic, rows)
+            self._graph.publish()
         return rows
 
     def expand_batch(self, batch: Iterable[Sequence[str]], *, name: str | None = None, **choices: Any) -> pl.DataFrame:
@@ -115,10 +115,10 @@ class Expansions(Structure):
         tables, batch = [], [listed(seeds) for seeds in batch]
         if not batch:
             raise InputError("There are no seeds to expand. Give one line of seeds for each expansion.")
-        self._state.snapshot()
+        self._graph.snapshot()
         names = [None if name is None else f"{name}.{_slug(seeds)}" for seeds in batch]
         for done, (seeds, own) in enumerate(zip(batch, names, strict=True)):
-            self._state.progress("Expanding", done, len(batch))
+            self._builds.progress("Expanding", done, len(batch))
             try:
                 rows = self.expand(seeds, name=own, **choices).with_columns(error=pl.lit(None, pl.String))
             except UnknownWordError as error:
@@ -126,7 +126,7 @@ class Expansions(Structure):
             tables.append(rows.select(pl.lit(", ".join(seeds)).alias("seeds"), pl.all()))
         return pl.concat(tables)
 
-    @whole
+    @retry_on_rebuild
     def explain(
         self,
         term: str,
@@ -143,7 +143,7 @@ class Expansions(Structure):
         require_at_least("snippets", snippets, 0)
         return explain(self._topic(seeds, name, model=model, exclude=exclude), term, snippets)
 
-    @whole
+    @retry_on_rebuild
     def triage(
         self,
         /,
@@ -161,7 +161,7 @@ class Expansions(Structure):
         require_at_least("top", top, 0)
         return triage(self._topic(seeds, name, exclude=exclude), by=by, new=new, top=top, filters=Filters(**filters))
 
-    @whole
+    @retry_on_rebuild
     def export(
         self,
         target: Target,
@@ -179,21 +179,21 @@ class Expansions(Structure):
         from termweave.service.expansion.exports import WRITERS, prepare
 
         require_choice("format", target, get_args(Target))
-        snapshot = self._state.snapshot()
+        snapshot = self._graph.snapshot()
         if name is None or seeds or exclude or model:
             topic = self._topic(seeds, name, model=model, exclude=exclude)
-            brief, rows = topic.brief, expand(topic).to_dicts()
+            spec, rows = topic.spec, expand(topic).to_dicts()
         else:
-            run = saved.find_run(self._state.folder, name)
-            if "@" not in name and jobs.is_outdated(run, saved.load(self._state.folder, name), snapshot):
+            run = saved.find_run(self._folder, name)
+            if "@" not in name and runs.is_outdated(run, saved.load(self._folder, name), snapshot):
                 self.expand(name=name)
-                run = saved.find_run(self._state.folder, name)
+                run = saved.find_run(self._folder, name)
             if run.corpus != snapshot.corpus.hash:
                 log.warning("The corpus has changed since this run, so its counts are those of %s.", run.time)
-            brief, rows = run.brief, run.rows
-        return WRITERS[target](prepare(snapshot.build, name or _slug(brief.seeds), brief, rows, with_variants=variants))
+            spec, rows = run.spec, run.rows
+        return WRITERS[target](prepare(snapshot.build, name or _slug(spec.seeds), spec, rows, with_variants=variants))
 
-    @whole
+    @retry_on_rebuild
     def evaluate(
         self,
         topics: Sequence[tuple[Sequence[str], str]] = (),
@@ -211,15 +211,15 @@ class Expansions(Structure):
 
         for method in methods:
             require_choice("method", method, evaluation.METHODS)
-        snapshot = self._state.snapshot()
+        snapshot = self._graph.snapshot()
         cases = [
             (ExpansionSpec(seeds=listed(seeds)), evaluation.from_label(snapshot.corpus, wanted))
             for seeds, wanted in topics
         ]
         if name is not None:
-            brief, corpus = saved.load(self._state.folder, name).brief(), snapshot.corpus
+            spec, corpus = saved.load(self._folder, name).spec(), snapshot.corpus
             cases.append(
-                (brief, evaluation.from_label(corpus, label) if label else evaluation.from_judgements(corpus, brief))
+                (spec, evaluation.from_label(corpus, label) if label else evaluation.from_judgements(corpus, spec))
             )
         if not cases:
             raise InputError(
@@ -228,15 +228,18 @@ class Expansions(Structure):
         return evaluation.evaluate(snapshot, cases, methods or evaluation.METHODS, categories or {})
 
     def _topic(self, seeds: Sequence[str], name: str | None, *, create: bool = False, **choices: Any) -> Topic:
-        expansion = None if name is None else saved.load(self._state.folder, name, create=create)
-        brief = expansion.brief() if expansion and expansion.runs else ExpansionSpec(seeds=())
-        choices |= {"seeds": listed(seeds), "exclude": listed(choices.get("exclude", ()))}
+        is_saved = name is not None and (not create or saved.path_of(self._folder, name).exists())
+        spec = saved.load(self._folder, str(name)).spec() if is_saved else ExpansionSpec(seeds=())
+        exclude = listed(choices.get("exclude", ()))
+        if seeds:  # Naming the seeds again states the whole spec, so that an exclusion can be dropped.
+            if dropped := [term for term in spec.exclude if term not in exclude]:
+                log.warning("With the seeds named again, %s no longer excludes: %s.", name, ", ".join(dropped))
+            spec = ExpansionSpec(seeds=(), judgements=spec.judgements)
+        choices |= {"seeds": listed(seeds), "exclude": listed((*spec.exclude, *exclude))}
         given = {key: value for key, value in choices.items() if value is not None and value != ()}
-        if seeds:  # Naming the seeds again states the whole brief, so that an exclusion can be dropped.
-            brief = ExpansionSpec(seeds=(), judgements=brief.judgements)
-        snapshot, brief, last = self._state.snapshot(), replace(brief, **given), self._last_topic
-        if last is None or last.snapshot is not snapshot or last.brief != brief:
-            last = self._last_topic = Topic(snapshot, brief)
+        snapshot, spec, last = self._graph.snapshot(), replace(spec, **given), self._last_topic
+        if last is None or last.snapshot is not snapshot or last.spec != spec:
+            last = self._last_topic = Topic(snapshot, spec)
         return last
 
 

@@ -10,17 +10,18 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.analysis import export
 from termweave.service.analysis.network import DRAWN, Network, drawing, require_terms
-from termweave.service.analysis.options import GraphFormat
-from termweave.service.api.base import Api, whole
+from termweave.service.analysis.term_scores import TermScores
+from termweave.service.api.base import Api, retry_on_rebuild
+from termweave.service.graph.options import GraphFormat
+from termweave.service.storage import outside
+from termweave.service.storage.atomic import placing
 from termweave.service.storage.settings import require_at_least, require_choice
-from termweave.service.sync.overlay import TermScores, overlay
-from termweave.service.sync.tables import graph_tables
 
 
 class GraphExports(Api):
     """A part of `Workspace`."""
 
-    @whole
+    @retry_on_rebuild
     def frames(self, terms: Sequence[str] = (), *, top: int | None = None, min_weight: int = 1) -> Network:
         """Return the terms and their co-occurrence edges of at least `min_weight`, as `nodes` and `edges`.
 
@@ -28,8 +29,10 @@ class GraphExports(Api):
         """
         require_at_least("top", top or 0, 0)
         require_at_least("min_weight", min_weight, 1)
-        snapshot = self._state.snapshot()
-        nodes, edges = export.whole_network(snapshot, TermScores(self._state.derived, snapshot.build, snapshot.allowed))
+        snapshot = self._graph.snapshot()
+        nodes, edges = export.whole_network(
+            snapshot, TermScores(self._builds.derived, snapshot.build, snapshot.allowed)
+        )
         if terms or top is not None:
             terms = [terms] if isinstance(terms, str) else terms
             require_terms(snapshot, terms)
@@ -41,7 +44,7 @@ class GraphExports(Api):
         """Return what `frames` does as a `networkx.Graph`."""
         return export.to_networkx(self.frames(terms, top=top, min_weight=min_weight))
 
-    @whole
+    @retry_on_rebuild
     def export_graph(
         self,
         path: str | os.PathLike[str],
@@ -61,14 +64,15 @@ class GraphExports(Api):
         if format != "neo4j":
             network = self.frames(terms, top=top, min_weight=min_weight)
             export.write(network, target, format)
+            outside.note_file(self._folder, target)
             return {"terms": len(network.nodes), "edges": len(network.edges)}
         if terms or top is not None or min_weight != 1:
             raise InputError("--format neo4j writes the whole graph. Leave out --term, --top and --min-weight.")
         from termweave.loaders.stores.server.import_files import write_import_files
 
-        state = self._state
-        with export.placing(target, folder=True) as draft:
-            corpus, build = state.built()
-            tables = graph_tables(build, corpus, overlay(state.folder, TermScores(state.derived, build)))
-            write_import_files(draft, tables, workspace_id=state.folder.manifest().id, name=state.name)
+        with placing(target, folder=True) as draft:
+            tables = self._graph.tables(*self._builds.open())
+            name, home = self._folder.path.resolve().name, outside.home_of(self._folder)
+            write_import_files(draft, tables, workspace_id=self._folder.manifest().id, name=name, home=home)
+        outside.note_file(self._folder, target)
         return {"terms": len(tables.terms), "edges": tables.size("co_occurs")}

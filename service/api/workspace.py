@@ -7,16 +7,18 @@ from typing import Any, Self
 
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
-from termweave.service.api.base import whole
+from termweave.service.api import removal
+from termweave.service.api.base import retry_on_rebuild
 from termweave.service.api.documents import Documents
 from termweave.service.api.graph import Graph
 from termweave.service.api.jobs import Jobs
 from termweave.service.api.pages import Pages
-from termweave.service.api.state import State
+from termweave.service.build.current import CurrentBuild
 from termweave.service.compute.parallel import Workers
-from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import Settings
+from termweave.service.sync.embedded import EmbeddedGraph
+from termweave.service.sync.server import ServerGraph
 
 
 class Workspace(Documents, Jobs, Pages, Graph):
@@ -39,11 +41,14 @@ class Workspace(Documents, Jobs, Pages, Graph):
         scheduler: str | None = None,
         progress: Progress = silent,
     ) -> None:
-        server = {"uri": neo4j, "username": username, "password": password, "database": database} if neo4j else None
         self.path = Path(path).expanduser()
         self.compute: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
         """Where long steps run, as keywords for `Classifier.predict`."""
-        self._state = State(Folder(self.path), neo4j=server, workers=Workers(workers, scheduler), progress=progress)
+        self._folder = Folder(self.path)
+        self._builds = CurrentBuild(self._folder, Workers(workers, scheduler), progress)
+        self._graph = (
+            ServerGraph(self._builds, neo4j, username, database, password) if neo4j else EmbeddedGraph(self._builds)
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -54,32 +59,30 @@ class Workspace(Documents, Jobs, Pages, Graph):
     def close(self) -> None:
         """Release the graph store."""
         self._last_topic = None
-        self._state.close()
+        self._graph.close()
+        self._builds.close()
 
-    def build(self, **settings: Any) -> dict[str, Any]:
+    def build(self, *, take_over: bool = False, **settings: Any) -> dict[str, Any]:
         """Make the terms, graph, scores and vectors, load the store, and return `status`.
 
-        The keywords are the fields of `Settings`. They are saved, and later builds keep them.
+        The keywords are the fields of `Settings`. They are saved, and later builds keep them. With `take_over`,
+        a folder that was moved or restored claims the graph that Neo4j holds of it.
         """
         if unknown := settings.keys() - {field.name for field in fields(Settings)}:
             raise InputError(f"{', '.join(sorted(unknown))} is no setting. They are: {', '.join(asdict(Settings()))}.")
-        if self._state.uses_neo4j:
-            self._state.server().loaded_build()  # A wrong address or password fails before the long work.
-        self._state.rebuild(settings, to_load=True)
-        self._state.load()
+        self._graph.build(settings, take_over=take_over)
+        removal.finish_quietly(self._graph)
         return self.status()
 
     @property
     def settings(self) -> Settings:
         """The settings of the last build."""
-        return Settings(**self._state.folder.manifest().settings)
+        return Settings(**self._folder.manifest().settings)
 
-    @whole
+    @retry_on_rebuild
     def status(self) -> dict[str, Any]:
         """Count what the workspace holds. The build's counts are None while it is missing or out of date."""
-        state = self._state
-        manifest = state.folder.manifest()
-        corpus = Corpus(state.folder, manifest)
+        corpus = self._corpus()
         numbers = corpus.columns()["document"]
         documents = numbers[-1] + 1 if len(numbers) else 0
         row: dict[str, Any] = {
@@ -88,8 +91,5 @@ class Workspace(Documents, Jobs, Pages, Graph):
             "skipped": len(corpus.skipped),
             **dict.fromkeys(("terms", "edges", "near_duplicates", "without_terms", "languages")),
         }
-        if state.is_built(manifest):
-            row |= state.built()[1].summary
-        if state.uses_neo4j:
-            row["neo4j_workspace"] = state.server().name()
-        return row
+        ready = self._builds.ready()
+        return row | (ready[1].summary if ready else {}) | self._graph.status()

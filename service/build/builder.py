@@ -17,11 +17,13 @@ from termweave.service.build.term_graph import write_term_graph
 from termweave.service.build.text import write_text
 from termweave.service.compute import memory
 from termweave.service.compute.arrays import owners
+from termweave.service.compute.linear import unit
 from termweave.service.compute.parallel import Workers
 from termweave.service.corpus.stored import Corpus
+from termweave.service.storage.seals import seal
 from termweave.service.storage.settings import Settings
 from termweave.service.vectors.neighbours import nearest
-from termweave.service.vectors.word2vec import Vectors, unit
+from termweave.service.vectors.word2vec import Vectors
 
 SIMILAR_TERMS = 10
 _EXACT_TERMS = 30_000
@@ -37,7 +39,9 @@ def write_build(
     """Fill the new folder `path`."""
     path.mkdir()
     so_far = partial(Build, path, settings)
-    with workers.open(small=sum(part.stat().st_size for part in corpus.parts) < _SMALL_BYTES) as pool:
+    with corpus.reporting_damage():
+        size = sum(part.stat().st_size for part in corpus.parts)
+    with workers.open(small=size < _SMALL_BYTES) as pool:
         training = write_text(Files(path), corpus, settings, pool, progress)
         memory.release()
         term_view = write_term_graph(so_far(), pool, progress)
@@ -55,6 +59,7 @@ def write_build(
             meanwhile(corpus, so_far(), finish)
         finish()
     (path / SUMMARY).write_text(json.dumps(_summary(so_far())), encoding="utf-8")
+    seal(path, [file for file in path.iterdir() if file.is_file()])
 
 
 def _write_vectors(build: Build, trained: Vectors) -> None:

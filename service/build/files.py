@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import Matrix
+from termweave.service.storage.atomic import parquet
 
 _CSR = ("data", "indices", "indptr", "shape")
 
@@ -23,7 +24,7 @@ class Files:
         """Write each value under its name."""
         for name, value in values.items():
             if isinstance(value, pl.DataFrame):
-                value.write_parquet(self.path / f"{name}.parquet")
+                (self.path / f"{name}.parquet").write_bytes(parquet(value))
             elif isinstance(value, np.ndarray):
                 np.save(self.path / f"{name}.npy", value, allow_pickle=False)
             else:

@@ -1,6 +1,5 @@
 """Tokenise and tag on the workers, but only what the workspace's cache does not hold."""
 
-import io
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from termweave.loaders.progress import Progress
 from termweave.service.compute.arrays import index_in
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
+from termweave.service.storage.atomic import parquet
 from termweave.service.storage.cache import Cache
 from termweave.service.text import languages, tagger
 from termweave.service.text.sampling import Contexts
@@ -24,14 +24,17 @@ def tokenise_corpus(corpus: Corpus, pool: Pool, progress: Progress) -> tuple[Tok
     """Return every token, and each document's hash, title and language. A part's name stands for its content."""
     cache = Cache(corpus.folder, "tokens")
     cache.keep(part.name for part in corpus.parts)
-    new = [part for part in corpus.parts if part.name not in cache]
+    stored = {part: cache.get(part.name) for part in corpus.parts}
+    new = [part for part, shard in stored.items() if shard is None]
     progress("Tokenising", 0, len(new))
-    for done, shard in enumerate(pool.map(tokenise_part, (part.read_bytes() for part in new))):
-        cache.put(new[done].name, shard)
-        progress("Tokenising", done + 1, len(new))
+    with corpus.reporting_damage():
+        for done, shard in enumerate(pool.map(tokenise_part, (part.read_bytes() for part in new))):
+            stored[new[done]] = shard
+            cache.put(new[done].name, shard)
+            progress("Tokenising", done + 1, len(new))
     shards, tables = [], []
     for part in corpus.parts:
-        columns = {column.name: column[0] for column in pl.read_ipc(cache.get(part.name))}
+        columns = {column.name: column[0] for column in pl.read_ipc(stored.pop(part) or b"")}
         shards.append(Tokens(columns["spellings"], *(columns[name].to_numpy() for name in ("ids", "marks", "offsets"))))
         tables.append(pl.DataFrame({name: columns[name] for name in _DETAILS}))
     documents = pl.concat(tables)
@@ -60,7 +63,8 @@ def tag(corpus: Corpus, model: str, checksum: str, pool: Pool, progress: Progres
     """Return the `pos` and `lemma` in each context."""
     cache, asked = Cache(corpus.folder, "tags"), pl.DataFrame({"key": contexts.keys()})
     cache.keep([checksum])
-    known = pl.read_parquet(cache.get(checksum)) if checksum in cache else asked.clear().hstack(tagger.TAGS.to_frame())
+    stored = cache.get(checksum)
+    known = pl.read_parquet(stored) if stored else asked.clear().hstack(tagger.TAGS.to_frame())
     new = asked.with_row_index().filter(pl.col("key").is_first_distinct(), ~pl.col("key").is_in(known["key"].implode()))
     if len(new):
         tags, done = [], 0
@@ -68,6 +72,5 @@ def tag(corpus: Corpus, model: str, checksum: str, pool: Pool, progress: Progres
             tags.append(shard)
             progress("Tagging", done := done + len(shard), len(new))
         known = pl.concat([known, new.select("key").hstack(pl.concat(tags))])
-        known.write_parquet(content := io.BytesIO())
-        cache.put(checksum, content.getvalue())
+        cache.put(checksum, parquet(known))
     return asked.join(known, on="key", how="left", maintain_order="left").drop("key")

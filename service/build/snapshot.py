@@ -1,7 +1,9 @@
 """One whole state of a workspace, for the analyses to read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -11,31 +13,40 @@ from termweave.service.compute.arrays import Floats, Ints, Mask, index_in
 from termweave.service.corpus.stored import Corpus
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The documents, their build, and the terms that the graph store holds."""
+    """The documents, their build, and what analysts have excluded in the graph store."""
 
     corpus: Corpus
     build: Build
-    stored_terms: pl.DataFrame
-    """The `text` and `eigenvector` of the terms that are not excluded."""
+    allowed: Mask
+    """Which terms may appear in results."""
+    stored_centrality: Floats | None = None
+    """The scores that a server holds, which count the analysts' own edges too."""
 
-    def by_term(self, texts: pl.Series, values: pl.Series) -> Floats:
-        """Put the `values` of some terms in the order of the build's, with -inf for the others."""
-        at = index_in(texts, self.build.terms["text"])
-        scores = np.full(len(self.build.terms), -np.inf)
-        scores[at[at >= 0]] = values.to_numpy()[at >= 0]
-        return scores
+    @classmethod
+    def excluding(cls, corpus: Corpus, build: Build, terms: Sequence[str]) -> Self:
+        """Make the snapshot in which these terms are excluded."""
+        is_excluded = build.terms["text"].is_in(pl.Series(terms, dtype=pl.String).implode())
+        return cls(corpus, build, ~is_excluded.to_numpy())
+
+    @cached_property
+    def excluded_terms(self) -> list[str]:
+        """The texts of the terms that are not allowed."""
+        return self.build.terms["text"].filter(~self.allowed).to_list()
 
     @cached_property
     def centrality(self) -> Floats:
-        """Each term's whole-graph centrality in the store; -inf if it is excluded there."""
-        return self.by_term(self.stored_terms["text"], self.stored_terms["eigenvector"])
+        """Each term's centrality in the graph of the allowed terms; -inf if it is excluded."""
+        if self.stored_centrality is not None:
+            return self.stored_centrality
+        if self.allowed.all():
+            return self.build.terms["eigenvector"].to_numpy()
+        from termweave.service.graph.centrality import eigenvector_centrality
+        from termweave.service.graph.cooccurrence import adjacency
 
-    @cached_property
-    def allowed(self) -> Mask:
-        """Which terms may appear in results."""
-        return self.centrality > -np.inf
+        weights = adjacency(self.build.edges_among(self.allowed), len(self.allowed))
+        return np.where(self.allowed, eigenvector_centrality(weights), -np.inf)
 
     @cached_property
     def banned(self) -> Mask:
@@ -47,3 +58,11 @@ class Snapshot:
     def copies(self) -> Ints:
         """How many occurrences each document has: the rows that `search` gives for it."""
         return np.bincount(self.corpus.columns()["document"].to_numpy())
+
+
+def by_term(build: Build, texts: pl.Series, values: pl.Series) -> Floats:
+    """Put the `values` of some terms in the order of the build's, with -inf for the others."""
+    at = index_in(texts, build.terms["text"])
+    scores = np.full(len(build.terms), -np.inf)
+    scores[at[at >= 0]] = values.to_numpy()[at >= 0]
+    return scores

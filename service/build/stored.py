@@ -11,6 +11,7 @@ import polars as pl
 
 from termweave.service.build.files import Files
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
+from termweave.service.compute.linear import dots, unit
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.storage.settings import Settings
@@ -19,9 +20,9 @@ from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
 from termweave.service.vectors.documents import DocumentGraph
-from termweave.service.vectors.word2vec import Vectors, dots, unit
+from termweave.service.vectors.word2vec import Vectors
 
-METHOD = 4
+METHOD = 5
 """Raise this with any change to what a build holds. Stored builds are then made again from their documents."""
 INFLECTIONS = "inflections.json"
 SUMMARY = "summary.json"
@@ -42,7 +43,7 @@ class Build:
     @property
     def name(self) -> str:
         """See `build_name`."""
-        return self.files.path.stem
+        return self.files.path.name
 
     @cached_property
     def summary(self) -> dict[str, int | str]:

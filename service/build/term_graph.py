@@ -5,12 +5,12 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import owners, spread, tally
+from termweave.service.compute.arrays import document_frequency, owners, tally
 from termweave.service.compute.parallel import Pool
+from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.communities import associations, communities, ties
 from termweave.service.graph.cooccurrence import cooccurrence, edges
-from termweave.service.graph.scores import tfidf
 from termweave.service.vectors.documents import View, by_term_graph
 
 
@@ -38,8 +38,12 @@ def _write_counts(build: Build) -> pl.DataFrame:
     build.files.put(mentions=pl.DataFrame(mentions))
     del mentions
     counts = (tally(originals, np.arange(len(originals)), (len(originals),) * 2) @ counts).sorted_indices()
-    weighted = tfidf(counts, build.independent)
+    weighted = tfidf(counts, idf(document_frequency(counts), len(build.independent)), sublinear=False).sorted_indices()
     build.files.put(tfidf=weighted)
     return pl.DataFrame(
-        {"frequency": counts.sum(axis=0), "documents": spread(counts), "tfidf": weighted.sum(axis=0).round(9)}
+        {
+            "frequency": counts.sum(axis=0),
+            "documents": document_frequency(counts),
+            "tfidf": weighted.sum(axis=0).round(9),
+        }
     )

@@ -1,47 +1,47 @@
 """The first part of a build: the tokens, their index, the vocabulary, and each document's terms."""
 
+import logging
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 import polars as pl
 
-from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress
 from termweave.service.build.files import Files
 from termweave.service.build.reading import Text, read_corpus
 from termweave.service.build.stored import INFLECTIONS
 from termweave.service.compute import memory
-from termweave.service.compute.arrays import Floats, Ints, occurrences, owners
+from termweave.service.compute.arrays import Floats, Ints, Mask, occurrences, owners, spans
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
 from termweave.service.search.index import Index, make_index
 from termweave.service.search.lexicon import make_lexicon
 from termweave.service.storage.settings import Settings
-from termweave.service.text import stops
-from termweave.service.text.terms import choose
+from termweave.service.text.terms import Vocabulary, choose
 from termweave.service.text.tokens import Mark
 from termweave.service.vectors import word2vec as vectors
 
 LEAST_OWN_SHARE = 0.2
+
+log = logging.getLogger("termweave")
 
 
 def write_text(
     files: Files, corpus: Corpus, settings: Settings, pool: Pool, progress: Progress
 ) -> Future[vectors.Vectors]:
     """Write that part, and start training the word vectors, which takes as long as all the rest."""
-    text = read_corpus(corpus, settings, pool, progress)
-    memory.release()
-    progress("Choosing terms", 0, None)
-    index = cache(partial(_index, text))  # Only a stop list needs it before training starts.
-    if settings.stop_words:
-        text.readings.tokens.mark(stops.listed(index(), settings.stop_words), Mark.STOPPED)
-    vocabulary = choose(text.readings, text.originals, settings)
+    text, index, vocabulary = _read(corpus, settings, pool, progress)
+    if not vocabulary.terms and not settings.min_documents:  # The default must not ask more than a corpus can give.
+        text, index, vocabulary = _read(corpus, replace(settings, min_documents=1), pool, progress)
     if not vocabulary.terms:
-        raise InputError(
-            f"No term is left in the {len(text.documents):,} document(s): each needs to be a "
-            f"{' or '.join(settings.pos)} that is no stop word and occurs in at least "
-            f"{settings.least_documents(len(text.documents))}. Add documents, lower --min-documents or widen --pos."
+        log.warning(
+            "No term is left: each must be a %s that is no stop word, in %s document(s). Search still works. "
+            "For a graph, add documents, lower --min-documents or widen --pos.",
+            " or ".join(settings.pos),
+            settings.min_documents or 1,
         )
     memory.release()
     progress("Indexing", 0, None)
@@ -56,6 +56,26 @@ def write_text(
     _write_index(files, text, index().with_phrases(texts.to_list()))
     files.put(vocabulary=_entries(index(), texts, frequencies))
     return training
+
+
+def _read(
+    corpus: Corpus, settings: Settings, pool: Pool, progress: Progress
+) -> tuple[Text, Callable[[], Index], Vocabulary]:
+    text = read_corpus(corpus, settings, pool, progress)
+    memory.release()
+    progress("Choosing terms", 0, None)
+    index = cache(partial(_index, text))  # Only a stop list needs it before training starts.
+    if settings.stop_words:
+        text.readings.tokens.mark(_listed(index(), settings.stop_words), Mark.STOPPED)
+    return text, index, choose(text.readings, text.originals, settings)
+
+
+def _listed(index: Index, stop_words: tuple[str, ...]) -> Mask:
+    """Tell which tokens lie in a word or phrase of the user's list, matched as `search` would match it."""
+    stopped = np.zeros(len(index.tokens.ids), bool)
+    found = index.locate([line for line in stop_words if not line.startswith("!")], whole_tokens=True)
+    stopped[spans(found.starts, found.ends - found.starts)] = True
+    return stopped
 
 
 def _index(text: Text) -> Index:

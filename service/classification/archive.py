@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.storage.folder import replacing
+from termweave.service.storage.atomic import parquet, replacing
 
 FORMAT = 1
 MANIFEST = "termweave-model.json"
@@ -44,8 +44,7 @@ def write(path: Path, parts: Mapping[str, Any]) -> None:
                 with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                     np.save(member, part, allow_pickle=False)
             elif isinstance(part, pl.DataFrame):
-                part.write_parquet(buffer := io.BytesIO())
-                archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), buffer.getvalue())
+                archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), parquet(part))
             else:
                 values[name] = part
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps({"format": FORMAT, **values}, indent=2))

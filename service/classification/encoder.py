@@ -16,8 +16,8 @@ from termweave.service.classification.hub import fetch
 from termweave.service.classification.options import ENCODER
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats
+from termweave.service.compute.linear import unit
 from termweave.service.text.tokenise import EMAIL, URL
-from termweave.service.vectors.word2vec import unit
 
 TOKENS = 128
 _REVISIONS = {ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}

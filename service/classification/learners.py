@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from termweave.service.classification.shallow import Weights, likeness, summed
-from termweave.service.compute.arrays import Floats, Mask, Matrix, spread
+from termweave.service.compute.arrays import Floats, Mask, Matrix, document_frequency
 
 _SMOOTHING = 0.05
 _RIDGE = 0.3
@@ -54,7 +54,7 @@ def kernel_ridge(matrix: Matrix, vectors: Floats | None, targets: Floats) -> Wei
 def _solve(matrix: Matrix, vectors: Floats | None, targets: Floats) -> Weights:
     size = len(targets)
     # The few features that most documents hold make most of the products, which dense arithmetic does far faster.
-    order = np.argsort(-spread(matrix), kind="stable")
+    order = np.argsort(-document_frequency(matrix), kind="stable")
     common, rare = matrix[:, order[:_DENSE_COLUMNS]].toarray(), matrix[:, order[_DENSE_COLUMNS:]]
     transposed = rare.T.tocsr()
     kernel = np.zeros((size, size), np.float32)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from termweave.service.classification.metrics import ABSTAINED, Evaluation
+from termweave.service.storage.atomic import placing
 
 _MOST_CLASSES = 30
 _NAME = 32
@@ -19,12 +20,13 @@ _STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right
 
 def write_plots(evaluation: Evaluation, folder: Path) -> list[Path]:
     """Write confusion.png, top-n.png and, for a method with epochs, loss.png."""
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     drawings = {"confusion": _confusion, "top-n": _top_n, **({"loss": _losses} if evaluation.losses else {})}
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, draw in drawings.items():
-            draw(evaluation).savefig(folder / f"{name}.png", dpi=150)
+            with placing(folder / f"{name}.png") as draft:
+                draw(evaluation).savefig(draft, dpi=150)
     return [folder / f"{name}.png" for name in drawings]
 
 

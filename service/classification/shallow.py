@@ -12,8 +12,8 @@ from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats, Ints, Matrix, owners
+from termweave.service.compute.linear import unit
 from termweave.service.text.languages import function_words
-from termweave.service.vectors.word2vec import unit
 
 TERMS = 5
 _LEAST_SHARE = 0.1

@@ -14,8 +14,8 @@ from termweave.service.classification.shallow import Weights, strongest
 from termweave.service.classification.task import Reading, Task
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats, Ints, Matrix, index_in, owners, tally
+from termweave.service.compute.linear import unit
 from termweave.service.vectors import word2vec
-from termweave.service.vectors.word2vec import unit
 
 DIMENSIONS = 100
 _SCANT_WORDS = 20_000

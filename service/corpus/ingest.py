@@ -1,9 +1,11 @@
 """Add documents to a workspace, whole or not at all."""
 
 import logging
+import mmap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,14 @@ from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Skip
 from termweave.service.compute.parallel import Workers
+from termweave.service.corpus import rereading
 from termweave.service.corpus.ledger import Ledger
 from termweave.service.corpus.merging import merge, within
 from termweave.service.corpus.reading import batches
 from termweave.service.corpus.stored import SKIPPED, STORED_OCCURRENCES, Corpus
-from termweave.service.corpus.writing import PartWriter, commit, reporting_disk_errors
+from termweave.service.corpus.writing import PartWriter, commit, without_orphans
 from termweave.service.storage.folder import Folder
+from termweave.service.storage.stamps import digest
 
 _SHOWN = 5
 
@@ -75,7 +79,7 @@ def _store(
     options: ReadOptions,
     progress: Progress,
 ) -> IngestResult:
-    with reporting_disk_errors(folder), folder.writing(create=True) as manifest:
+    with folder.writing(create=True) as manifest:
         corpus, ledger = Corpus(folder, manifest), Ledger(folder, options)
         old = corpus.stored_occurrences()
         parts = PartWriter(folder, old)
@@ -100,18 +104,38 @@ def _store(
         documents = len(parts.numbers) - held
         parts.numbers.clear()
         new = pl.concat(frames) if frames else old.clear().cast({"part": pl.UInt32})
-        new = new.with_columns(part=pl.Series(parts.names).gather(new["part"]))
+        readings = ledger.readings(new["file"].unique())
+        reading = pl.col("file").replace_strict(
+            list(readings), list(map(str, readings.values())), default=None, return_dtype=pl.String
+        )
+        new = new.with_columns(part=pl.Series(parts.names).gather(new["part"]), reading=reading).select(old.columns)
+        cut_short = {skip.file for skip in skips if skip.broken and skip.row is None}
+        whole = {file: reading for file, reading in readings.items() if file not in cut_short}
+        occurrences, replacements = _merged(corpus, old, new, whole, options)
         listed = pl.DataFrame([skip[:3] for skip in skips], schema=SKIPPED, orient="row")
         # What was skipped in these paths before is out of date. Streams never repeat, so their skips stay.
         unread = within([file for file, entry in ledger.unchanged.items() if entry.skipped])
         earlier = corpus.skipped.filter(unread | ~within([path for path in paths if path != walk.STDIN]))
-        commit(folder, manifest, merge(old, new.select(old.columns)), pl.concat([earlier, listed]))
+        folders = sorted({*manifest.folders, *(digest(path) for path in paths if Path(path).is_dir())})
+        commit(folder, replace(manifest, folders=folders), occurrences, pl.concat([earlier, listed]), replacements)
         ledger.save(new["file"].value_counts().iter_rows(), skips)
     progress("Reading", records, records)
     _warn(skips, garbled)
     found = new.height + sum(entry.found for entry in ledger.unchanged.values())
     skipped = len(skips) + sum(entry.skipped for entry in ledger.unchanged.values())
     return IngestResult(found + skipped, documents, found - documents, skipped)
+
+
+def _merged(
+    corpus: Corpus, old: pl.DataFrame, new: pl.DataFrame, readings: dict[str, rereading.Reading], options: ReadOptions
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the occurrences and the replacements that the workspace is to hold."""
+    merged, unmatched = merge(old, new)
+    left, replaced = rereading.split_replaced(corpus, unmatched, new, readings, options)
+    kept = without_orphans(corpus, replaced, pl.concat([merged, left]))
+    if not replaced.is_empty():
+        logger.warning("This reading replaces %s earlier record(s). The work on them is kept.", f"{len(replaced):,}")
+    return kept, rereading.replacements(corpus.replacements, replaced, new, kept["hash"])
 
 
 def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:
@@ -144,10 +168,21 @@ def _warn(skips: list[Skip], garbled: Counter[str]) -> None:
         logger.warning("Skipped %s", _describe(skip))
     if len(broken) > _SHOWN:
         logger.warning("Skipped %s more broken files or records.", f"{len(broken) - _SHOWN:,}")
-    if garbled:
+    if garbled := Counter({file: count for file, count in garbled.items() if not _spells_the_mark(file)}):
         logger.warning(
-            "%s records hold characters that could not be decoded, most of them in %s. "
-            "If that file has another encoding, remove it and ingest it with --encoding.",
+            "%s records hold characters that could not be decoded, most of them in %s. If that file has another "
+            "encoding, ingest it again with --encoding: that replaces this reading, and keeps the work on it.",
             f"{garbled.total():,}",
             garbled.most_common(1)[0][0],
         )
+
+
+def _spells_the_mark(file: str) -> bool:
+    """Tell whether a file itself holds U+FFFD in UTF-8, so that no other encoding would bring anything back."""
+    with (
+        suppress(OSError, ValueError),
+        Path(file).open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return content.find("\ufffd".encode()) >= 0
+    return False

@@ -14,8 +14,8 @@ _KEY = {
 _SAME = ["file", "hash", "source", *_KEY]
 
 
-def merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Add the occurrences just read to the stored ones.
+def merge(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Add the occurrences just read to the stored ones. Return apart the stored ones that their file no longer gave.
 
     A record is one seen before if it has the same file, text and source, and the same id of its own or, lacking one,
     the same author and date. Equal records within a file are matched in turn. A match takes its row and other fields
@@ -24,7 +24,7 @@ def merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     touched = pl.col("file").is_in(new["file"].unique().implode())
     before = old.filter(touched)
     if before.is_empty():
-        return pl.concat([old, new])
+        return pl.concat([old, new]), before
     before, after = _keyed(before), _keyed(new)
     on = [*_SAME, "turn"]
     keep = pl.col("name_before").str.len_chars() >= pl.col("name").str.len_chars()
@@ -32,7 +32,7 @@ def merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
         before.select(*on, "id", "name"), on=on, how="left", nulls_equal=True, suffix="_before"
     ).with_columns(pl.when(keep).then(f"{column}_before").otherwise(column).alias(column) for column in ("id", "name"))
     gone = before.join(after, on=on, how="anti", nulls_equal=True)
-    return pl.concat([old.filter(~touched), gone.select(old.columns), updated.select(old.columns)])
+    return pl.concat([old.filter(~touched), updated.select(old.columns)]), gone.select(old.columns)
 
 
 def within(paths: list[str]) -> pl.Expr:

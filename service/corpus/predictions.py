@@ -1,41 +1,40 @@
-"""The classifier's verdict on each document, kept by hash so that it outlasts builds."""
+"""The classifier's verdict on each document. It is kept by hash, so it outlasts builds and waits out a removal."""
 
 from pathlib import Path
 
 import polars as pl
 
-from termweave.loaders.errors import InputError
+from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.loaders.stores.overlay import PREDICTIONS
 from termweave.service.corpus.stored import Corpus
-from termweave.service.corpus.writing import reporting_disk_errors
-from termweave.service.storage.folder import Folder, Manifest, replacing
-
-FILE = "predictions.parquet"
+from termweave.service.storage.atomic import parquet, replacing
+from termweave.service.storage.folder import WORK, Folder
 
 
-def save(folder: Folder, table: pl.DataFrame) -> int:
+def save(corpus: Corpus, table: pl.DataFrame) -> int:
     """Replace the predictions by the rows of `table` that name a document of the workspace, and count those."""
-    checked = _checked(table)
-    with reporting_disk_errors(folder), folder.writing() as manifest:
-        return _write(folder, manifest, checked)
+    kept = _checked(table).join(corpus.columns(), on="hash", how="semi").sort("hash")
+    with corpus.folder.working(), replacing(file_of(corpus.folder), drafts=corpus.folder.path / WORK) as draft:
+        draft.write_bytes(parquet(kept))
+    return len(kept)
 
 
-def forget_removed(folder: Folder) -> None:
-    """Drop the predictions of documents that have left the workspace."""
-    with reporting_disk_errors(folder), folder.writing() as manifest:
-        _write(folder, manifest, read(folder))
-
-
-def read(folder: Folder) -> pl.DataFrame:
+def read(corpus: Corpus) -> pl.DataFrame:
     """Return `hash`, `predicted` and `confidence`."""
+    file = file_of(corpus.folder)
     try:
-        return pl.read_parquet(_file(folder).read_bytes())
+        rows = pl.read_parquet(file.read_bytes())
     except FileNotFoundError:
         return PREDICTIONS.to_frame()
+    except pl.exceptions.PolarsError as error:
+        raise WorkspaceError(f"{file} is damaged. Delete it, and run `termweave classify predict --write`.") from error
+    current = pl.col("hash").replace(corpus.replacements["old"], corpus.replacements["new"])
+    return rows.with_columns(current).unique("hash", keep="first", maintain_order=True)
 
 
-def _file(folder: Folder) -> Path:
-    return folder.path / FILE
+def file_of(folder: Folder) -> Path:
+    """Say where the predictions lie."""
+    return folder.path / "predictions.parquet"
 
 
 def _checked(table: pl.DataFrame) -> pl.DataFrame:
@@ -48,11 +47,3 @@ def _checked(table: pl.DataFrame) -> pl.DataFrame:
     if not (twice := rows.filter(pl.col("hash").is_duplicated())).is_empty():
         raise InputError(f"The document {twice['hash'][0]} has two different predictions. Give one for each hash.")
     return rows
-
-
-def _write(folder: Folder, manifest: Manifest, rows: pl.DataFrame) -> int:
-    kept = rows.join(Corpus(folder, manifest).occurrences, on="hash", how="semi").sort("hash")
-    if len(kept) or _file(folder).exists():
-        with replacing(_file(folder)) as draft:
-            kept.write_parquet(draft)
-    return len(kept)

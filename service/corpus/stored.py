@@ -1,12 +1,15 @@
 """Read one committed state of a workspace's documents."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
-from termweave.loaders.errors import InputError
-from termweave.service.storage.folder import DOCUMENTS, Folder, Manifest
+from termweave.loaders.errors import InputError, WorkspaceError
+from termweave.service.storage.folder import DOCUMENTS, ChangedError, Folder
+from termweave.service.storage.manifest import Manifest
 
 TEXTS = pl.Schema({"hash": pl.String, "title": pl.String, "text": pl.String})
 OCCURRENCES = pl.Schema(
@@ -23,26 +26,28 @@ OCCURRENCES = pl.Schema(
     }
 )
 # `name` is the path that a missing id was made from, and null where the record had an id of its own.
-STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String()})
+# `reading` is the `Reading` that gave the record, and null for a stream and in format 1.
+STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String(), "reading": pl.String()})
 SKIPPED = pl.Schema({"file": pl.String, "row": pl.Int64, "reason": pl.String})
+REPLACEMENTS = pl.Schema({"old": pl.String, "new": pl.String})
 
 
 class Corpus:
     """The documents that a manifest names. A document's number is its rank among the sorted hashes."""
 
-    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+    def __init__(self, folder: Folder, manifest: Manifest | None = None) -> None:
         self.folder, self._path = folder, folder.path / DOCUMENTS
-        self._manifest = manifest
+        self.manifest = manifest or folder.manifest()
 
     @property
     def hash(self) -> str:
         """See `Manifest.corpus`."""
-        return self._manifest.corpus or ""
+        return self.manifest.corpus or ""
 
     @property
     def parts(self) -> list[Path]:
         """The files of texts, which are also the shards of a build."""
-        return [self._path / name for name in self._manifest.texts]
+        return [self._path / name for name in self.manifest.texts]
 
     @cached_property
     def occurrences(self) -> pl.DataFrame:
@@ -52,7 +57,7 @@ class Corpus:
     def columns(self, *names: str) -> pl.DataFrame:
         """Read some columns of `occurrences`, with `hash` and `document`, and keep nothing."""
         schema = pl.Schema({name: OCCURRENCES[name] for name in ("hash", *names)})
-        return self._read(self._manifest.occurrences, schema).with_columns(document=pl.col("hash").rle_id())
+        return self._read(self.manifest.occurrences, schema).with_columns(document=pl.col("hash").rle_id())
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -63,11 +68,20 @@ class Corpus:
     @cached_property
     def skipped(self) -> pl.DataFrame:
         """The files and records that ingest could not use, each with its reason."""
-        return self._read(self._manifest.skipped, SKIPPED)
+        return self._read(self.manifest.skipped, SKIPPED)
+
+    @cached_property
+    def replacements(self) -> pl.DataFrame:
+        """The hashes of the texts that a later reading of their file replaced, `old` by `new`."""
+        return self._read(self.manifest.replacements, REPLACEMENTS)
 
     def stored_occurrences(self) -> pl.DataFrame:
         """The occurrences with every column that a writer must carry over."""
-        return self._read(self._manifest.occurrences, STORED_OCCURRENCES)
+        return self._read(self.manifest.occurrences, STORED_OCCURRENCES)
+
+    def part(self, name: str) -> pl.DataFrame:
+        """Read one of the files of texts."""
+        return self._read(name, TEXTS)
 
     def named(self, name: str) -> pl.DataFrame:
         """Return the occurrences with this id or hash, of which there must be one."""
@@ -81,9 +95,25 @@ class Corpus:
         paths = [self._path / name for name in occurrences["part"].unique()]
         texts = pl.scan_parquet(paths, glob=False) if paths else pl.LazyFrame(schema=TEXTS)
         wanted = texts.select("hash", *columns).filter(pl.col("hash").is_in(occurrences["hash"].implode()))
-        return occurrences.join(wanted.collect(), on="hash", how="left", maintain_order="left")
+        with self.reporting_damage():
+            return occurrences.join(wanted.collect(), on="hash", how="left", maintain_order="left")
 
     def _read(self, name: str | None, schema: pl.Schema) -> pl.DataFrame:
         if name is None:
             return pl.DataFrame(schema=schema)
-        return pl.read_parquet(self._path / name, columns=schema.names(), glob=False)
+        with self.reporting_damage(name):
+            options = {"missing_columns": "insert", "extra_columns": "ignore"}
+            return pl.scan_parquet(self._path / name, schema=schema, glob=False, **options).collect()  # type: ignore[arg-type]
+
+    @contextmanager
+    def reporting_damage(self, name: str = "") -> Iterator[None]:
+        """Turn a failure to read the documents, or the file `name` of them, into a message."""
+        try:
+            yield
+        except (FileNotFoundError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            if self.folder.manifest() != self.manifest:
+                raise ChangedError("The documents changed while they were being read. Try again.") from error
+            raise WorkspaceError(
+                f"{name or 'A file'} in {self._path} is missing or damaged, or manifest.json is of another time. "
+                "Nothing was deleted. Restore the whole folder from one backup."
+            ) from error

@@ -1,17 +1,16 @@
 """Write a new state of a workspace's documents beside the old one."""
 
 import hashlib
-import io
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 
 import polars as pl
 
-from termweave.loaders.errors import WorkspaceError
-from termweave.service.corpus.stored import STORED_OCCURRENCES, TEXTS
-from termweave.service.storage.folder import DOCUMENTS, Folder, Manifest, replacing
+from termweave.service.corpus.stored import STORED_OCCURRENCES, TEXTS, Corpus
+from termweave.service.storage.atomic import parquet
+from termweave.service.storage.folder import Folder
+from termweave.service.storage.manifest import Manifest
 
 PART_SIZE = 2_000_000
 """Characters of text in a part."""
@@ -53,8 +52,20 @@ def write_part(folder: Folder, texts: pl.DataFrame) -> str:
     return _write(folder, f"texts-{_digest(texts['hash'])[:24]}.parquet", texts)
 
 
-def commit(folder: Folder, manifest: Manifest, occurrences: pl.DataFrame, skipped: pl.DataFrame) -> None:
-    """Make these the workspace's occurrences and skips. Only the parts that they name are kept."""
+def without_orphans(corpus: Corpus, gone: pl.DataFrame, kept: pl.DataFrame) -> pl.DataFrame:
+    """Rewrite the parts that hold texts which only `gone` occurrences have, and point `kept` at the new ones."""
+    renamed = {}
+    for (part,), orphans in gone.join(kept, on="hash", how="anti").group_by("part"):
+        texts = corpus.part(part).join(orphans, on="hash", how="anti", maintain_order="left")
+        if not texts.is_empty():
+            renamed[part] = write_part(corpus.folder, texts)
+    return kept.with_columns(pl.col("part").replace(renamed)) if renamed else kept
+
+
+def commit(
+    folder: Folder, manifest: Manifest, occurrences: pl.DataFrame, skipped: pl.DataFrame, replacements: pl.DataFrame
+) -> None:
+    """Make these the workspace's tables. Only the parts that the occurrences name are kept."""
     occurrences = occurrences.select(STORED_OCCURRENCES.names()).sort(
         "hash", "id", "source", "author", "date", pl.col("labels").list.join("\0"), "file", "row"
     )
@@ -68,6 +79,7 @@ def commit(folder: Folder, manifest: Manifest, occurrences: pl.DataFrame, skippe
             texts=occurrences["part"].unique().sort().to_list(),
             occurrences=_write(folder, f"occurrences-{version}.parquet", occurrences),
             skipped=_write(folder, f"skipped-{version}.parquet", skipped),
+            replacements=_write(folder, f"replacements-{version}.parquet", replacements) if len(replacements) else None,
         )
     )
 
@@ -82,18 +94,6 @@ def corpus_hash(occurrences: pl.DataFrame) -> str | None:
     return _digest(occurrences.select(line).to_series())[:32]
 
 
-@contextmanager
-def reporting_disk_errors(folder: Folder) -> Iterator[None]:
-    """Turn a failed write into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise WorkspaceError(
-            f"Could not write to {error.filename or folder.path}: {error.strerror or error}. "
-            "The workspace is as it was. Free some space or check the permissions, and retry."
-        ) from error
-
-
 def _digest(lines: pl.Series) -> str:
     digest = hashlib.sha256()
     for start in range(0, len(lines), 100_000):
@@ -101,10 +101,5 @@ def _digest(lines: pl.Series) -> str:
     return digest.hexdigest()
 
 
-def _write(folder: Folder, name: str, frame: pl.DataFrame) -> str:
-    # Polars reports a failed write in several ways, and Python in one.
-    buffer = io.BytesIO()
-    frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
-    with replacing(folder.path / DOCUMENTS / name) as draft:
-        draft.write_bytes(buffer.getbuffer())
-    return name
+def _write(folder: Folder, name: str, table: pl.DataFrame) -> str:
+    return folder.add_document_file(name, parquet(table, compression="zstd", compression_level=1, statistics=False))

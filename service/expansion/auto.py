@@ -23,7 +23,7 @@ _Shape = tuple[tuple[str, ...], tuple[str, ...]]
 
 def auto_proposals(topic: Topic) -> list[Proposal]:
     """Return the queries, best first. Each accepted term is one."""
-    count = max(topic.brief.top or MOST_QUERIES, PLANNED)
+    count = max(topic.spec.top or MOST_QUERIES, PLANNED)
     texts, accepted = topic.build.vocabulary, topic.accepted_terms
     logits, known = topic.logits, topic.nodes(topic.focus.seeded)
     held = topic.holders(accepted)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.compute.parallel import times
+from termweave.service.compute.linear import matvec
 
 WORTHWHILE = -1.28
 """The log-odds above which a document is worth finding."""
@@ -55,7 +55,7 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
     if not len(worth):
         return choices
     trust = _trust(holders, expit(logits).astype(np.float32), affinity > 0) * affinity
-    promise = (times(holders, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
+    promise = (matvec(holders, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
     candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
     by_entry = holders[candidates]
     sample = slice(None, None, max(1, min(by_entry.nnz // _SAMPLE_MATCHES, len(worth) // _SAMPLE_WORTH)))
@@ -81,8 +81,8 @@ def _trust(holders: Matrix, chances: Floats, usable: Mask) -> Floats:
     nothing, so an entry needs a z-score of 4, or half the best one in a corpus too small for that.
     """
     spread, chance = np.maximum(np.diff(holders.indptr), 1), chances.mean()
-    scores = (times(holders, chances) - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
-    least = max(min(_LEAST_Z, scores.max() / 2), 1e-6)
+    scores = (matvec(holders, chances) - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
+    least = max(min(_LEAST_Z, scores.max(initial=0) / 2), 1e-6)
     trust: Floats = np.where(scores >= least, scores / (np.abs(scores) + _DOUBT * least), 0)
     return trust
 
@@ -109,7 +109,7 @@ class _Search:
         self._by_entry, self._by_document, self._trust = by_entry, by_entry.T.tocsr(), trust
 
     def best(self, values: Floats) -> _Option:
-        totals = times(self._by_entry, values)
+        totals = matvec(self._by_entry, values)
         options = [self._alternatives(values, totals, [])]
         upside = self._totals(values, np.flatnonzero(values > 0)).astype(np.float32)
         for required in top(self._trust * upside * np.sqrt(upside / (2 * upside - totals + 1e-3)), _BEAM).tolist():

@@ -14,16 +14,17 @@ from termweave.service.analysis.variants import variants
 from termweave.service.compute.arrays import Ints, Mask
 from termweave.service.expansion.expand import proposals
 from termweave.service.expansion.paths import paths
+from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.topic import Topic
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import Operation, write
+from termweave.service.search.query import write
 
 
 def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
     """Gather the evidence for a word or phrase. What depends on seeds is left out if the topic has none."""
     build, corpus = topic.build, topic.snapshot.corpus
-    own = make_focus(build, [term])
-    term, held = own.seeds[0], own.seeded
+    own = make_focus(build, [term], topic.focus.exclude)
+    term, held = own.seeds[0], own.seeded & ~own.excluded
     found = corpus.occurrences.filter(held[corpus.occurrences["document"].to_numpy()])
     sources = found.group_by("source").len("hits").sort("hits", "source", descending=[True, False])
     evidence: dict[str, Any] = {
@@ -33,8 +34,8 @@ def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
         "sources": len(sources),
         "authors": found["author"].drop_nulls().n_unique(),
         "top_sources": sources.head(5).to_dicts(),
-        "spellings": spellings(build.index, [term]).select("spelling", "count").to_dicts(),
-        "variants": variants(build, term).to_dicts(),
+        "spellings": spellings(build.index, [term], np.flatnonzero(held)).select("spelling", "count").to_dicts(),
+        "variants": variants(build, term, own.excluded).to_dicts(),
     }
     order = Matcher(build.index, [term]).scores(term)
     if topic.focus.seeds:
@@ -58,10 +59,10 @@ def _towards_seeds(topic: Topic, term: str, held: Mask) -> dict[str, Any]:
         (rank, item, path) for rank, item in enumerate(proposals(topic), 1) for path in item.paths if path[-1] in names
     ]
     path = uses[0][2] if uses else paths(topic, [term])[term]
-    links = [Operation("AND", pair) for pair in pairwise(path)]
+    links = [Proposal(pair, (), 0, ()).query(focus.exclude) for pair in pairwise(path)]
     matcher = Matcher(build.index, links)
     parts = (
-        _relevance_parts(topic, topic.nodes(held)) if topic.brief.model == "auto" else uses[0][1].parts if uses else {}
+        _relevance_parts(topic, topic.nodes(held)) if topic.spec.model == "auto" else uses[0][1].parts if uses else {}
     )
     total = sum(parts.values()) or 1
     return {

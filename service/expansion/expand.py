@@ -33,10 +33,10 @@ ROWS = pl.Schema(
 
 
 def proposals(topic: Topic) -> list[Proposal]:
-    """Return the top queries of the brief's model."""
+    """Return the top queries of the spec's model."""
     if topic.proposals is None:
-        ranked = auto_proposals(topic) if topic.brief.model == "auto" else _published(topic)
-        topic.proposals = list(islice(ranked, topic.brief.top or None))
+        ranked = auto_proposals(topic) if topic.spec.model == "auto" else _published(topic)
+        topic.proposals = list(islice(ranked, topic.spec.top or None))
     return topic.proposals
 
 
@@ -65,7 +65,7 @@ def expand(topic: Topic) -> pl.DataFrame:
 
 def _published(topic: Topic) -> Iterator[Proposal]:
     """Yield every pair of model 1, 2, 3 or 4, best first. Accepted terms count as seeds."""
-    snapshot, build, model, options = topic.snapshot, topic.build, topic.brief.model, topic.brief.options
+    snapshot, build, model, options = topic.snapshot, topic.build, topic.spec.model, topic.spec.options
     focus = topic.focus
     if topic.accepted_terms:
         focus = make_focus(build, (*focus.seeds, *topic.accepted_terms), focus.exclude)

@@ -35,10 +35,10 @@ class Export:
 
 
 def prepare(
-    build: Build, name: str, brief: ExpansionSpec, rows: Sequence[Mapping[str, Any]], *, with_variants: bool
+    build: Build, name: str, spec: ExpansionSpec, rows: Sequence[Mapping[str, Any]], *, with_variants: bool
 ) -> Export:
     """Look up the spellings. The seeds become a query of their own, since the rows find only what they miss."""
-    seeds = Proposal((), brief.seeds, 0, ()).query(brief.exclude) if brief.seeds else None
+    seeds = Proposal((), spec.seeds, 0, ()).query(spec.exclude) if spec.seeds else None
     export = Export(name, seeds, rows, {})
     terms = list(dict.fromkeys(term for query in export.queries for term in phrases(query)))
     forms = {term: [term, *(variants(build, term)["variant"] if with_variants else ())] for term in terms}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, top
+from termweave.service.expansion.laplace import laplace_fit
 from termweave.service.expansion.relevance import Relevance
 from termweave.service.vectors.documents import DocumentGraph
 
@@ -13,13 +13,14 @@ from termweave.service.vectors.documents import DocumentGraph
 _SHIFT, _SLOPE, _REGION, _TERM = 1.0, 0.3, 2.5, 2.0
 _TERMS = 150
 _POOL = 20_000
-_CERTAIN = 8.0
-MOST_VERDICTS = 2_000
+_LANDMARKS = 1_000
+"""The regions are those around this many of the judged documents at most."""
+CERTAIN = 8.0
 
 
 @dataclass(frozen=True)
 class Verdicts:
-    """Judged nodes of the document graph, oldest first."""
+    """Judged nodes of the document graph. A node is listed twice if its documents were judged both ways."""
 
     nodes: Ints
     accepted: Mask
@@ -29,9 +30,9 @@ def correct(graph: DocumentGraph, relevance: Relevance, verdicts: Verdicts, usab
     """Return new log-odds, by Gaussian-process classification whose prior mean is the estimate.
 
     A verdict moves the documents that are near it or share its topical terms, and it moves the topic's edge. The fit
-    is Laplace's approximation, on the latest 2,000 verdicts and for the 20,000 likeliest documents.
+    is Laplace's approximation, on every verdict and for the 20,000 likeliest documents.
     """
-    judged, accepted = verdicts.nodes[-MOST_VERDICTS:], verdicts.accepted[-MOST_VERDICTS:]
+    judged, accepted = verdicts.nodes, verdicts.accepted
     pool = np.union1d(top(relevance.logits, _POOL), judged)
     rows = np.searchsorted(pool, judged)
     spread = np.diff(graph.holders.indptr)
@@ -43,15 +44,15 @@ def correct(graph: DocumentGraph, relevance: Relevance, verdicts: Verdicts, usab
     prior = relevance.logits[pool]
     linear = np.column_stack([np.full(len(pool), _SHIFT), _SLOPE * prior.clip(-5, 5), _TERM * terms]).astype(np.float32)
     positions = graph.positions[pool].astype(np.float32)
-    kernel = linear @ linear[rows].T + _REGION**2 * np.maximum(positions @ positions[rows].T, 0) ** 3
-
-    among, shifts = kernel[rows].astype(float), np.zeros(len(rows))
-    for _ in range(12):
-        chances = expit(prior[rows].clip(-6, 6) + shifts)
-        curvature = np.maximum(chances * (1 - chances), 1e-3)
-        weights = np.linalg.solve(among + np.diag(1 / curvature), shifts + (accepted - chances) / curvature)
-        shifts += 0.6 * (among @ weights - shifts)  # Full Newton steps overshoot on surprising verdicts.
+    landmarks = np.unique(rows)[:: 1 + len(rows) // _LANDMARKS]
+    regions = _REGION**2 * np.maximum(positions @ positions[landmarks].T, 0) ** 3
+    # Nystrom's features, whose products are the kernel. They are exact while every judged document is a landmark.
+    values, vectors = np.linalg.eigh(regions[landmarks].astype(float))
+    whitening = vectors[:, values > 1e-4] / np.sqrt(values[values > 1e-4])
+    weights = laplace_fit(np.hstack([linear[rows], regions[rows] @ whitening]), prior[rows].clip(-6, 6), accepted)
+    on_linear, on_regions = np.split(weights, [linear.shape[1]])
     logits = relevance.logits.copy()
-    logits[pool] += kernel @ weights
-    logits[verdicts.nodes] = np.where(verdicts.accepted, _CERTAIN, -_CERTAIN)
+    logits[pool] += linear @ on_linear + regions @ (whitening @ on_regions)
+    logits[judged] = 0  # Verdicts that contradict each other leave a node at even odds.
+    np.add.at(logits, judged, np.where(accepted, CERTAIN, -CERTAIN))
     return logits

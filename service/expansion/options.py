@@ -7,7 +7,6 @@ from termweave.service.storage.settings import require_at_least, require_choice
 
 Method = Literal["eigenvector", "tfidf", "word2vec", "jlh"]
 GraphMethod = Literal["pagerank", "betweenness"]
-Engine = Literal["adjacency", "gds"]
 Model = Literal["auto", "1", "2", "3", "4"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
 Grouping = Literal["document", "source", "author"]

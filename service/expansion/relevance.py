@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.compute.parallel import times
+from termweave.service.compute.linear import matvec
 from termweave.service.vectors.documents import DocumentGraph
 
 _ANCHOR_STEPS = 3
@@ -79,14 +79,14 @@ def estimate(
     first = score = first * kept
 
     similarity = np.exp(recipe.similarity_weight * (near - 0.7))
-    spread, unseen = (times(graph.holders, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
+    spread, unseen = (matvec(graph.holders, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
     anchors: Ints = np.empty(0, np.int64)
     for _ in range(recipe.rounds):
         chance = min(float(score.mean()), 0.9)
         fit = (
-            np.maximum(times(graph.holders, score) - chance * spread, 0)
+            np.maximum(matvec(graph.holders, score) - chance * spread, 0)
             / (1 - chance)
             / (spread + 1)
             * similarity
@@ -138,12 +138,14 @@ def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, fl
 def _walk(steps: Matrix, values: Floats, length: int) -> list[Floats]:
     walked = [values.astype(np.float32)]
     for _ in range(length):
-        walked.append(times(steps, walked[-1]))
+        walked.append(matvec(steps, walked[-1]))
     return walked[1:]
 
 
 def nearness(cosines: Floats, usable: Mask) -> Floats:
     """Rescale cosines so that the average entry has 0 and the tenth nearest 1."""
+    if not len(cosines):
+        return cosines
     nearest = top(np.where(usable, cosines, -np.inf), 10)
     tenth = cosines[nearest[-1]] if len(nearest) else 1
     scaled: Floats = np.clip((cosines - cosines.mean()) / max(tenth - cosines.mean(), _TINY), 0, 1.3)

@@ -1,5 +1,6 @@
 """Save, replay and compare runs of an expansion."""
 
+import json
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
@@ -7,30 +8,31 @@ import polars as pl
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.service.build.snapshot import Snapshot
-from termweave.service.build.stored import Build
+from termweave.service.expansion import saved
 from termweave.service.expansion.expand import expand
 from termweave.service.expansion.saved import Run, Saved, now
 from termweave.service.expansion.topic import Topic
+from termweave.service.storage.manifest import Manifest
 from termweave.service.storage.settings import Settings
 
 
-def add_run(saved: Saved, topic: Topic, rows: pl.DataFrame) -> None:
+def add_run(name: str, topic: Topic, rows: pl.DataFrame) -> None:
     """Record a result, unless the last run is the same in everything but its time."""
-    build = topic.build
+    snapshot, folder = topic.snapshot, topic.snapshot.corpus.folder
     run = Run(
         time=now(),
         version=version("termweave"),
-        corpus=topic.snapshot.corpus.hash,
-        build=build.name,
-        settings={
-            name: list(value) if isinstance(value, tuple) else value for name, value in asdict(build.settings).items()
-        },
-        excluded_terms=_excluded(topic.snapshot),
-        brief=topic.brief,
+        corpus=snapshot.corpus.hash,
+        build=snapshot.build.name,
+        settings=json.loads(json.dumps(asdict(snapshot.build.settings))),
+        excluded_terms=snapshot.excluded_terms,
+        spec=topic.spec,
         rows=rows.to_dicts(),
     )
-    if not saved.runs or replace(saved.runs[-1], time=run.time) != run:
-        saved.runs.append(run)
+    with folder.working(snapshot.corpus.hash):
+        runs = saved.runs_up_to(folder, name) if saved.path_of(folder, name).exists() else []
+        if not runs or replace(runs[-1], time=run.time) != run:
+            saved.write_runs(folder, name, [*runs, run])
 
 
 def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
@@ -44,9 +46,9 @@ def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
         raise WorkspaceError(
             f"The settings have changed since {run.time}: {'; '.join(changed)}. Build with those to replay."
         )
-    terms = build.terms.filter(~pl.col("text").is_in(pl.Series(run.excluded_terms, dtype=pl.String).implode()))
-    same_terms = run.excluded_terms == _excluded(snapshot)
-    rows = expand(Topic(snapshot if same_terms else replace(snapshot, stored_terms=terms), run.brief))
+    if run.excluded_terms != snapshot.excluded_terms:
+        snapshot = Snapshot.excluding(snapshot.corpus, build, run.excluded_terms)
+    rows = expand(Topic(snapshot, run.spec))
     if rows.to_dicts() != run.rows:
         raise WorkspaceError(
             f"The replay differs from the run of {run.time} (termweave {run.version}). The documents and settings "
@@ -68,49 +70,31 @@ def compare(old: Run, new: Run) -> pl.DataFrame:
     return pl.DataFrame(sorted(rows, key=lambda row: ("new", "gone", "kept").index(row[1])), schema, orient="row")
 
 
-def summary(expansions: list[Saved], corpus: str | None) -> pl.DataFrame:
-    """Describe each run. `current` tells whether it was made from the `corpus` of today."""
+def summary(expansions: list[Saved], manifest: Manifest) -> pl.DataFrame:
+    """Describe each run. `current` tells whether it was made from today's documents and settings."""
     rows = [
         {
-            "name": saved.name,
+            "name": expansion.name,
             "run": number,
             "time": run.time,
-            "seeds": ", ".join(run.brief.seeds),
-            "exclude": ", ".join(run.brief.exclude),
-            "model": run.brief.model,
+            "seeds": ", ".join(run.spec.seeds),
+            "exclude": ", ".join(run.spec.exclude),
+            "model": run.spec.model,
             "queries": len(run.rows),
-            "judgements": len(run.brief.judgements),
+            "judgements": len(run.spec.judgements),
             "corpus": run.corpus,
-            "current": run.corpus == corpus,
+            "current": run.corpus == manifest.corpus and Settings(**run.settings) == Settings(**manifest.settings),
         }
-        for saved in expansions
-        for number, run in enumerate(saved.runs, 1)
+        for expansion in expansions
+        for number, run in enumerate(expansion.runs, 1)
     ]
     return pl.DataFrame(rows) if rows else pl.DataFrame(schema={"name": pl.String, "run": pl.Int64})
 
 
-def is_outdated(run: Run, saved: Saved, snapshot: Snapshot) -> bool:
-    """Tell whether the analyst has judged or excluded anything since a run."""
-    return run.brief.judgements != saved.in_force() or run.excluded_terms != _excluded(snapshot)
-
-
-def redact(saved: Saved, build: Build | None, hashes: set[str]) -> None:
-    """After a removal, drop the verdicts on documents outside `hashes`, and the rows with a term that none holds."""
-    terms = sorted({term for run in saved.runs for row in run.rows for path in row["paths"] for term in path})
-    terms += [item.subject for item in saved.judgements if item.kind == "term"]
-    held = {terms[at] for at in build.index.count(terms).nonzero()[0]} if build else set()
-    saved.judgements = [
-        item for item in saved.judgements if (item.hash in hashes if item.hash else item.subject in held)
-    ]
-    numbers = {item.number for item in saved.judgements}
-    saved.runs = [
-        replace(
-            run,
-            rows=[row for row in run.rows if all(held.issuperset(path) for path in row["paths"])],
-            brief=replace(run.brief, judgements=tuple(item for item in run.brief.judgements if item.number in numbers)),
-        )
-        for run in saved.runs
-    ]
+def is_outdated(run: Run, expansion: Saved, snapshot: Snapshot) -> bool:
+    """Tell whether the analyst has judged, excluded or set anything since a run."""
+    then = run.spec.judgements, run.excluded_terms, Settings(**run.settings)
+    return then != (expansion.in_force(), snapshot.excluded_terms, snapshot.build.settings)
 
 
 def _terms(run: Run) -> dict[str, tuple[int, str]]:
@@ -119,7 +103,3 @@ def _terms(run: Run) -> dict[str, tuple[int, str]]:
         for path in row["paths"]:
             terms.setdefault(path[-1], (row["rank"], row["query"]))
     return terms
-
-
-def _excluded(snapshot: Snapshot) -> list[str]:
-    return snapshot.build.terms["text"].filter(~snapshot.allowed).to_list()

@@ -1,24 +1,20 @@
-"""Named expansions on disk: each one's runs and judgements, in one JSON file."""
+"""Named expansions on disk: the runs of each in one JSON file, and its judgements in a log."""
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from termweave.loaders.errors import InputError, WorkspaceError
-from termweave.loaders.stores import overlay
-from termweave.service.corpus.writing import reporting_disk_errors
+from termweave.service.corpus.stored import Corpus
+from termweave.service.expansion import log
 from termweave.service.expansion.options import ModelOptions
 from termweave.service.expansion.spec import ExpansionSpec, Judgement
-from termweave.service.storage.folder import Folder, replacing
+from termweave.service.storage.atomic import write_json
+from termweave.service.storage.folder import EXPANSIONS, JUDGEMENTS, Folder
 
-EXPANSIONS = "expansions"
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
@@ -33,11 +29,11 @@ class Run:
     settings: dict[str, Any]
     excluded_terms: list[str]
     """The terms that were marked Excluded in the graph store."""
-    brief: ExpansionSpec
+    spec: ExpansionSpec
     rows: list[dict[str, Any]]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Saved:
     """A named expansion."""
 
@@ -50,9 +46,9 @@ class Saved:
         last = {(item.kind, item.hash or item.subject): item for item in self.judgements if not item.undone_by}
         return tuple(sorted(last.values(), key=lambda item: item.number))
 
-    def brief(self) -> ExpansionSpec:
-        """Return the last run's brief, with today's judgements."""
-        return replace(self.runs[-1].brief, judgements=self.in_force())
+    def spec(self) -> ExpansionSpec:
+        """Return what the last run was asked, with today's judgements."""
+        return replace(self.runs[-1].spec, judgements=self.in_force())
 
 
 def now() -> str:
@@ -62,24 +58,15 @@ def now() -> str:
 
 def names(folder: Folder) -> list[str]:
     """List the saved expansions."""
-    return sorted(path.stem for path in (folder.path / EXPANSIONS).glob("*.json"))
+    return sorted(path.stem for path in (folder.path / EXPANSIONS).glob("*.json") if _NAME.fullmatch(path.stem))
 
 
-def load(folder: Folder, name: str, *, create: bool = False) -> Saved:
+def load(folder: Folder, name: str) -> Saved:
     """Read a named expansion."""
-    path = path_of(folder, name)
-    folder.manifest()
-    if not path.exists():
-        if create:
-            return Saved(name)
-        known = f"The saved ones are: {', '.join(names(folder))}." if names(folder) else "None is saved yet."
-        raise InputError(f"No expansion is named {name!r}. {known} Save one with `termweave expand SEED --name NAME`.")
-    try:
-        fields = json.loads(path.read_bytes())
-        runs = [Run(**run | {"brief": _brief(run["brief"])}) for run in fields["runs"]]
-        return Saved(name, runs, [Judgement(**item) for item in fields["judgements"]])
-    except (ValueError, KeyError, TypeError) as error:
-        raise WorkspaceError(f"{path} is damaged. Restore it from a backup, or delete that file.") from error
+    runs, judgements = _read(folder, name)
+    if (file := _log_of(folder, name)).exists():
+        judgements = log.judgements(file)
+    return Saved(name, runs, _brought_up_to_date(judgements, Corpus(folder)))
 
 
 def find_run(folder: Folder, reference: str) -> Run:
@@ -90,24 +77,36 @@ def find_run(folder: Folder, reference: str) -> Run:
 def runs_up_to(folder: Folder, reference: str) -> list[Run]:
     """Return the runs of an expansion, ending with the one that `reference` means."""
     name, at, number = reference.partition("@")
-    runs = load(folder, name).runs
+    runs, _ = _read(folder, name)
     if at and not (number.isdecimal() and 1 <= int(number) <= len(runs)):
         raise InputError(f"{name} has runs 1 to {len(runs)}, so there is no {reference}.")
     return runs[: int(number)] if at else runs
 
 
-@contextmanager
-def editing(folder: Folder, name: str, *, create: bool = False) -> Iterator[Saved]:
-    """Change a named expansion under the workspace's lock. It is written whole, or not at all."""
-    with reporting_disk_errors(folder), folder.writing():
-        saved = load(folder, name, create=create)
-        yield saved
-        with replacing(path_of(folder, name)) as draft:
-            draft.write_text(json.dumps(asdict(saved), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+def write_runs(folder: Folder, name: str, runs: list[Run]) -> None:
+    """Replace an expansion's runs. The caller holds the lock on the work."""
+    open_log(folder, name)
+    write_json(path_of(folder, name), {"name": name, "runs": [asdict(run) for run in runs]})
+
+
+def open_log(folder: Folder, name: str) -> Path:
+    """Return an expansion's log, to write to it. One of format 1 first has its judgements moved there."""
+    file = _log_of(folder, name)
+    if not file.exists():
+        log.create(file, _read(folder, name)[1] if path_of(folder, name).exists() else [])
+    return file
+
+
+def delete(folder: Folder, name: str) -> None:
+    """Delete an expansion, with its runs and judgements."""
+    with folder.working():
+        _read(folder, name)
+        _log_of(folder, name).unlink(missing_ok=True)
+        path_of(folder, name).unlink()
 
 
 def path_of(folder: Folder, name: str) -> Path:
-    """Return a named expansion's file."""
+    """Return the file of a named expansion's runs."""
     if not _NAME.fullmatch(name):
         raise InputError(
             f"{name!r} cannot name an expansion. Use up to 80 letters, digits, dots, dashes and underscores."
@@ -115,27 +114,41 @@ def path_of(folder: Folder, name: str) -> Path:
     return folder.path / EXPANSIONS / f"{name}.json"
 
 
-def graph_rows(folder: Folder) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the last run of each expansion for the graph: the expansions, and the terms that each found."""
-    expansions, found = [], []
-    for name in names(folder):
-        run = load(folder, name).runs[-1]
-        expansions.append((name, list(run.brief.seeds), run.brief.model, [row["query"] for row in run.rows], run.time))
-        for row in run.rows:
-            for path in row["paths"]:
-                parent = path[-2] if path[1:] else None
-                found.append((name, path[-1], row["rank"], row["score"], row["query"], len(path) - 1, parent))
-    terms = pl.DataFrame(found, overlay.FOUND_ROWS, orient="row")
-    terms = terms.unique(["name", "term"], keep="first", maintain_order=True)
-    return pl.DataFrame(expansions, overlay.EXPANSIONS, orient="row"), terms
+def _brought_up_to_date(judgements: list[Judgement], corpus: Corpus) -> list[Judgement]:
+    """Move verdicts to the texts that replaced theirs, and give a dormant one its id back if its document returned."""
+    replacements = dict(corpus.replacements.iter_rows())
+    has_dormant = any(item.subject == item.hash for item in judgements)
+    ids = dict(corpus.documents.select("hash", "id").iter_rows()) if has_dormant else {}
+
+    def updated(item: Judgement) -> Judgement:
+        current = replacements.get(item.hash, item.hash)
+        subject = ids.get(current, item.subject) if item.subject == item.hash else item.subject
+        return replace(item, subject=subject, hash=current)
+
+    return list(map(updated, judgements)) if replacements or has_dormant else judgements
 
 
-def _brief(fields: dict[str, Any]) -> ExpansionSpec:
-    return ExpansionSpec(
-        seeds=tuple(fields["seeds"]),
-        exclude=tuple(fields["exclude"]),
-        model=fields["model"],
-        top=fields["top"],
-        options=ModelOptions(**fields["options"]),
-        judgements=tuple(Judgement(**item) for item in fields["judgements"]),
-    )
+def _log_of(folder: Folder, name: str) -> Path:
+    return folder.path / JUDGEMENTS / f"{path_of(folder, name).stem}.jsonl"
+
+
+def _read(folder: Folder, name: str) -> tuple[list[Run], list[Judgement]]:
+    """Return the runs, and the judgements that format 1 kept in the same file."""
+    path = path_of(folder, name)
+    folder.manifest()
+    if not path.exists():
+        known = f"The saved ones are: {', '.join(names(folder))}." if names(folder) else "None is saved yet."
+        raise InputError(f"No expansion is named {name!r}. {known} Save one with `termweave expand SEED --name NAME`.")
+    try:
+        fields = json.loads(path.read_bytes())
+        return list(map(_run, fields["runs"])), [Judgement(**item) for item in fields.get("judgements", ())]
+    except (ValueError, KeyError, TypeError) as error:
+        raise WorkspaceError(f"{path} is damaged. Restore it from a backup, or delete that file.") from error
+
+
+def _run(fields: dict[str, Any]) -> Run:
+    spec = fields.pop("spec", None) or fields.pop("brief")  # Format 1 called it a brief.
+    spec["seeds"], spec["exclude"] = tuple(spec["seeds"]), tuple(spec["exclude"])
+    spec["options"] = ModelOptions(**spec["options"])
+    spec["judgements"] = tuple(Judgement(**item) for item in spec["judgements"])
+    return Run(**fields, spec=ExpansionSpec(**spec))

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import logsumexp
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, top
+from termweave.service.compute.linear import dots, unit
 from termweave.service.expansion.options import Similarity
-from termweave.service.vectors.word2vec import Vectors, dots, unit
+from termweave.service.vectors.word2vec import Vectors
 
 _NOISE_POWER = 0.75
 _ROWS = 256

@@ -1,7 +1,8 @@
-"""A brief applied to a snapshot: which documents and terms it is about."""
+"""A spec applied to a snapshot: which documents and terms it is about."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -12,19 +13,20 @@ from termweave.service.analysis import rankings
 from termweave.service.analysis.focus import entries_of, make_focus
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, index_in, tally
+from termweave.service.compute.linear import dots
+from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import feedback
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.relevance import Recipe, Relevance, estimate, nearness
 from termweave.service.expansion.spec import ExpansionSpec
-from termweave.service.vectors.word2vec import dots
 
 _RULED_OUT = -20.0
 
 
-def judged_documents(corpus: Corpus, brief: ExpansionSpec) -> tuple[Ints, Mask]:
+def judged_documents(corpus: Corpus, spec: ExpansionSpec) -> tuple[Ints, Mask]:
     """Return the numbers of the judged documents that the corpus still holds, oldest first, and which are accepted."""
-    judged = [item for item in brief.judgements if item.kind == "document"]
+    judged = [item for item in spec.judgements if item.kind == "document"]
     hashes = pl.Series([item.hash for item in judged], dtype=pl.String)
     at: Ints = index_in(hashes, corpus.documents["hash"]) if judged else np.empty(0, int)
     return at[at >= 0], np.array([item.accepted for item in judged], bool)[at >= 0]
@@ -33,11 +35,11 @@ def judged_documents(corpus: Corpus, brief: ExpansionSpec) -> tuple[Ints, Mask]:
 class Topic:
     """Arrays here are over the nodes of the document graph, or over the vocabulary."""
 
-    def __init__(self, snapshot: Snapshot, brief: ExpansionSpec, recipe: Recipe | None = None) -> None:
-        self.snapshot, self.build, self.brief = snapshot, snapshot.build, brief
-        self.focus = make_focus(snapshot.build, brief.seeds, brief.exclude)
+    def __init__(self, snapshot: Snapshot, spec: ExpansionSpec, recipe: Recipe | None = None) -> None:
+        self.snapshot, self.build, self.spec = snapshot, snapshot.build, spec
+        self.focus = make_focus(snapshot.build, spec.seeds, spec.exclude)
         self.proposals: list[Proposal] | None = None
-        """The brief's queries, once they have been worked out."""
+        """The spec's queries, once they have been worked out."""
         self._recipe = recipe or Recipe()
 
     def holders(self, phrases: Sequence[str]) -> Matrix:
@@ -53,15 +55,21 @@ class Topic:
 
     @cached_property
     def accepted_terms(self) -> list[str]:
-        """Those that the analyst accepted and the store does not exclude."""
-        terms = self.brief.judged_terms(accepted=True)
-        return [term for term in terms if not self.snapshot.banned[entries_of(self.build, [term])].any()]
+        """Those that the analyst accepted, less those that are excluded, are stop words or have no document left."""
+        build, terms = self.build, self.spec.judged_terms(accepted=True)
+        if not terms:
+            return []
+        signatures = build.index.signatures(terms)
+        stop_words = build.index.signatures([line for line in build.settings.stop_words if not line.startswith("!")])
+        is_barred = signatures.is_in(pl.concat([build.signatures.filter(self.snapshot.banned), stop_words]).implode())
+        is_held = build.index.count(terms) @ (~self.focus.excluded).astype(int) > 0
+        return list(compress(terms, is_held & ~is_barred.to_numpy()))
 
     @cached_property
     def rejected(self) -> Mask:
-        """Which entries are rejected, or excluded in the store."""
-        rejected = self.snapshot.banned.copy()
-        rejected[entries_of(self.build, self.brief.judged_terms(accepted=False))] = True
+        """Which entries are rejected or excluded."""
+        rejected = self.snapshot.banned | self.focus.silenced
+        rejected[entries_of(self.build, self.spec.judged_terms(accepted=False))] = True
         return rejected
 
     @cached_property
@@ -89,10 +97,10 @@ class Topic:
 
     @cached_property
     def verdicts(self) -> feedback.Verdicts:
-        """The judged documents that the corpus still holds. Of near-duplicates, the last judged speaks for all."""
-        documents, accepted = judged_documents(self.snapshot.corpus, self.brief)
-        last = dict(zip(self.build.node_of[documents].tolist(), accepted.tolist(), strict=True))
-        return feedback.Verdicts(np.array(list(last), int), np.array(list(last.values()), bool))
+        """The judged documents that the corpus still holds. Near-duplicates that are judged alike count once."""
+        documents, accepted = judged_documents(self.snapshot.corpus, self.spec)
+        nodes, verdicts = np.unique([self.build.node_of[documents], accepted], axis=1)
+        return feedback.Verdicts(nodes, verdicts.astype(bool))
 
     @cached_property
     def prior(self) -> Relevance:
@@ -108,7 +116,7 @@ class Topic:
         """Weigh each node: a short document that keeps using a seed says more than a long one that mentions it."""
         index = self.build.index
         counts, lengths = index.count(phrases).sum(axis=0), np.diff(index.tokens.offsets)
-        saturated = counts / (counts + 0.75 + 2.25 * lengths / max(np.median(lengths), 1))
+        saturated = bm25_saturation(counts, lengths / max(np.median(lengths), 1), k1=3, b=0.75)
         emphasis = np.zeros(len(self.build.independent))
         np.maximum.at(emphasis, self.build.node_of, saturated * ~self.focus.excluded)
         return emphasis
@@ -127,8 +135,11 @@ class Topic:
 
     @cached_property
     def relevance(self) -> Floats:
-        """The chance that each document is relevant."""
-        chances: Floats = expit(np.where(self.focus.excluded, _RULED_OUT, self.logits[self.build.node_of]))
+        """The chance that each document is relevant. Its own verdict outweighs one on a near-duplicate."""
+        logits = self.logits[self.build.node_of]
+        documents, accepted = judged_documents(self.snapshot.corpus, self.spec)
+        logits[documents] = np.where(accepted, feedback.CERTAIN, -feedback.CERTAIN)
+        chances: Floats = expit(np.where(self.focus.excluded, _RULED_OUT, logits))
         return chances
 
     def precision(self, documents: Mask) -> float:

@@ -84,6 +84,12 @@ def edges(weights: Matrix) -> pl.DataFrame:
     return pl.DataFrame({"source": sources, "target": weights.indices, "weight": weights.data, "npmi": npmi})
 
 
+def adjacency(edges: pl.DataFrame, terms: int) -> Matrix:
+    """Undo `edges`: return the weights, each pair once."""
+    sources, targets, weights = (column.to_numpy() for column in edges.select("source", "target", "weight"))
+    return csr_array((weights.astype(np.float64), (sources, targets)), shape=(terms, terms))
+
+
 def _added(parts: Iterable[Matrix], terms: int) -> Matrix:
     """Add like sizes to each other, since adding each part to the total would take quadratic time."""
     sums: list[Matrix] = []

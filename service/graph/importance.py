@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from termweave.service.analysis.options import StructureMethod
 from termweave.service.compute.arrays import Floats, Ints, Matrix, scramble
 from termweave.service.graph.communities import associations, backbone
+from termweave.service.graph.cooccurrence import adjacency
+from termweave.service.graph.options import StructureMethod
 
 DAMPING = 0.85
 # Each round shrinks the error by DAMPING or more, so this many leave under 1e-13 on any graph.
@@ -21,8 +22,7 @@ def importance(method: StructureMethod, edges: pl.DataFrame, terms: int) -> Floa
         return np.zeros(0)
     if method == "betweenness":
         return betweenness(backbone(associations(edges, terms)))
-    sources, targets, weights = (column.to_numpy() for column in edges.select("source", "target", "weight"))
-    upper: Matrix = csr_array((weights.astype(np.float64), (sources, targets)), shape=(terms, terms))
+    upper = adjacency(edges, terms)
     return pagerank((upper + upper.T).tocsr())
 
 
@@ -46,7 +46,7 @@ def pagerank(weights: Matrix) -> Floats:
     return scores.round(12)
 
 
-def betweenness(adjacency: Matrix, *, most_sources: int = EXACT_UP_TO) -> Floats:
+def betweenness(graph: Matrix, *, most_sources: int = EXACT_UP_TO) -> Floats:
     """Return the share of shortest paths through each term, averaged over the pairs of other terms (Brandes, 2001).
 
     Every edge of the symmetric matrix has length 1. Above `most_sources` terms it is estimated from the paths that
@@ -55,10 +55,10 @@ def betweenness(adjacency: Matrix, *, most_sources: int = EXACT_UP_TO) -> Floats
     >>> betweenness(csr_array([[0.0, 1, 0], [1, 0, 1], [0, 1, 0]])).tolist()
     [0.0, 1.0, 0.0]
     """
-    size = adjacency.shape[0]
+    size = graph.shape[0]
     if size < 3:
         return np.zeros(size)
-    links = (adjacency > 0).astype(np.float64)
+    links = (graph > 0).astype(np.float64)
     sources = np.argsort(scramble(np.arange(size)))[:most_sources]
     total = np.zeros(size)
     for batch in np.array_split(sources, min(len(sources), len(sources) * size // _CELLS + 1)):

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+Engine = Literal["adjacency", "gds"]
 Period = Literal["auto", "day", "week", "month", "quarter", "year"]
 StructureMethod = Literal["pagerank", "betweenness"]
 GraphFormat = Literal["graphml", "gexf", "parquet", "neo4j"]

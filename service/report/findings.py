@@ -31,17 +31,18 @@ _METHODS: dict[Method, str] = {"eigenvector": "Centrality", "tfidf": "TF-IDF", "
 
 def gather(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: int) -> dict[str, Any]:
     """Return the values of the report's template."""
-    brief, snapshot, build = topic.brief, topic.snapshot, topic.build
-    expanded = bool(brief.seeds) or name is not None
+    spec, snapshot, build = topic.spec, topic.snapshot, topic.build
+    expanded = bool(spec.seeds) or name is not None
     rows = expand(topic).to_dicts() if expanded else []
     paths = [path for row in rows for path in row["paths"]]
     found = list(dict.fromkeys(path[-1] for path in paths))
-    drawn = list(dict.fromkeys([*brief.seeds, *found, *(term for path in paths for term in path)]))
+    drawn = list(dict.fromkeys([*spec.seeds, *found, *(term for path in paths for term in path)]))
     count = min(_DRAWN, 20 + 2 * len(drawn)) if drawn else _DRAWN
-    drawing = arrange(workspace.network(drawn[:_DRAWN], top=count), *PAGE, paths)
-    rankings = _rankings(workspace, brief)
+    drawing = arrange(workspace.network(drawn[:_DRAWN], top=count, exclude=spec.exclude), *PAGE, paths)
+    rankings = _rankings(workspace, spec)
     dates = snapshot.corpus.occurrences["date"].drop_nulls().dt.date()
-    followed = [*brief.seeds, *found] or next(iter(rankings.values()))["term"].to_list()
+    followed = [*spec.seeds, *found] or next(iter(rankings.values()))["term"].to_list()
+    followed = followed[:_TRENDS] if dates.n_unique() > 1 else []
     sources = workspace.sources()
     return {
         "workspace": workspace.path.resolve().name,
@@ -52,12 +53,12 @@ def gather(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: 
         "source_count": len(sources),
         "dates": (dates.min(), dates.max()) if len(dates) else None,
         "name": name,
-        "brief": brief,
+        "spec": spec,
         "expanded": expanded,
         "seed_hits": int(snapshot.copies[topic.focus.seeded & ~topic.focus.excluded].sum()),
         "rows": [row | _quotes(workspace, topic, row, snippets) for row in rows],
         "found": found,
-        "seed_terms": build.terms["text"].gather(find_terms(build, brief.seeds)).to_list() if brief.seeds else [],
+        "seed_terms": build.terms["text"].gather(find_terms(build, spec.seeds)).to_list() if spec.seeds else [],
         "judgements": workspace.judgements(name, history=True).to_dicts() if name else [],
         "rankings": {title: ranking.to_dicts() for title, ranking in rankings.items()},
         "page": PAGE,
@@ -65,21 +66,21 @@ def gather(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: 
         "edges": drawing.edges.to_dicts(),
         "steps": drawing.steps.to_dicts(),
         "legend": drawing.legend.to_dicts(),
-        "trends": {term: workspace.trend(term).to_dicts() for term in followed[:_TRENDS] if dates.n_unique() > 1},
+        "trends": {term: workspace.trend(term, exclude=spec.exclude).to_dicts() for term in followed},
         "corpus": snapshot.corpus.hash,
         "build": build.name,
         "settings": asdict(build.settings),
-        "excluded_terms": build.terms["text"].filter(~snapshot.allowed).to_list(),
-        "commands": [_build_command(build.settings), *([_expand_command(brief, name)] if expanded else [])],
+        "excluded_terms": snapshot.excluded_terms,
+        "commands": [_build_command(build.settings), *([_expand_command(spec, name)] if expanded else [])],
     }
 
 
-def _rankings(workspace: "Workspace", brief: ExpansionSpec) -> dict[str, pl.DataFrame]:
+def _rankings(workspace: "Workspace", spec: ExpansionSpec) -> dict[str, pl.DataFrame]:
     """Word2Vec and JLH measure against seeds. Without any, PageRank stands beside the other two."""
-    focus: dict[str, Any] = {"seeds": brief.seeds, "exclude": brief.exclude, "top": _RANKED}
-    methods = list(_METHODS) if brief.seeds else list(_METHODS)[:2]
+    focus: dict[str, Any] = {"seeds": spec.seeds, "exclude": spec.exclude, "top": _RANKED}
+    methods = list(_METHODS) if spec.seeds else list(_METHODS)[:2]
     rankings = {_METHODS[method]: workspace.rank(method, **focus) for method in methods}
-    if not brief.seeds and not brief.exclude:
+    if not spec.seeds and not spec.exclude:
         rankings["PageRank"] = workspace.rank("pagerank", top=_RANKED)
     return rankings
 
@@ -88,7 +89,7 @@ def _quotes(workspace: "Workspace", topic: Topic, row: dict[str, Any], count: in
     """Quote a query's best hits among those that hold no seed."""
     if not count:
         return {"quotes": [], "spellings": []}
-    missed = Operation("AND", (parse(row["query"]), *(Operation("NOT", (seed,)) for seed in topic.brief.seeds)))
+    missed = Operation("AND", (parse(row["query"]), *(Operation("NOT", (seed,)) for seed in topic.spec.seeds)))
     hits = workspace.search(write(missed), top=5 * count).unique("snippet", keep="first", maintain_order=True)
     spelt = spellings(topic.build.index, [path[-1] for path in row["paths"]])
     return {"quotes": hits.head(count).to_dicts(), "spellings": spelt["spelling"].to_list()}
@@ -107,18 +108,18 @@ def _build_command(settings: Settings) -> str:
     return shlex.join(words)
 
 
-def _expand_command(brief: ExpansionSpec, name: str | None) -> str:
+def _expand_command(spec: ExpansionSpec, name: str | None) -> str:
     words = [
         "termweave",
         "expand",
         *(["--name", name] if name else []),
         "--model",
-        brief.model,
+        spec.model,
         "--top",
-        str(brief.top),
+        str(spec.top),
     ]
-    words += [f"--exclude={term}" for term in brief.exclude]
-    if brief.options != ModelOptions():
-        words += [f"--{key.replace('_', '-')}={value}" for key, value in asdict(brief.options).items()]
-    dashed = any(seed.startswith("-") for seed in brief.seeds)
-    return shlex.join([*words, *(["--"] if dashed else []), *brief.seeds])
+    words += [f"--exclude={term}" for term in spec.exclude]
+    if spec.options != ModelOptions():
+        words += [f"--{key.replace('_', '-')}={value}" for key, value in asdict(spec.options).items()]
+    dashed = any(seed.startswith("-") for seed in spec.seeds)
+    return shlex.join([*words, *(["--"] if dashed else []), *spec.seeds])

@@ -80,9 +80,9 @@ def from_label(corpus: Corpus, label: str) -> Truth:
     return Truth(label, np.isin(everything, classes["document"]), np.isin(everything, wanted["document"]), classes)
 
 
-def from_judgements(corpus: Corpus, brief: ExpansionSpec) -> Truth:
+def from_judgements(corpus: Corpus, spec: ExpansionSpec) -> Truth:
     """Take the verdicts on documents as the truth."""
-    at, accepted = judged_documents(corpus, brief)
+    at, accepted = judged_documents(corpus, spec)
     if not len(at):
         raise InputError("No document of this expansion has been judged. Run `termweave judge`, or give a --label.")
     everything = np.arange(len(corpus.documents))
@@ -100,10 +100,10 @@ def evaluate(
     signatures = snapshot.build.index.signatures
     category_of = dict(zip(signatures(list(categories)), categories.values(), strict=True))
     seeds, classes, counts = [], [], []
-    for brief, truth in cases:
-        blind = replace(brief, judgements=tuple(item for item in brief.judgements if item.kind == "term"))
+    for spec, truth in cases:
+        blind = replace(spec, judgements=tuple(item for item in spec.judgements if item.kind == "term"))
         for method in methods:
-            case = {"method": method, "seeds": ", ".join(brief.seeds), "truth": truth.name}
+            case = {"method": method, "seeds": ", ".join(spec.seeds), "truth": truth.name}
             topic = Topic(snapshot, replace(blind, model=method) if method in get_args(Model) else blind)  # type: ignore[arg-type]
             ranked = proposals(topic) if method in get_args(Model) else _single_terms(topic, method)
             measures, by_class = measure(topic, ranked, truth)
@@ -161,6 +161,6 @@ def _single_terms(topic: Topic, method: str) -> list[Proposal]:
     """Use a single ranking's top terms, less the seeds, each as a query."""
     scores = np.where(topic.rejected[: len(topic.build.terms)], -np.inf, RANKINGS[method](topic.snapshot, topic.focus))
     scores[topic.focus.entries[topic.focus.entries < len(scores)]] = -np.inf
-    chosen = top(scores, topic.brief.top)
+    chosen = top(scores, topic.spec.top)
     texts = topic.build.vocabulary.gather(chosen)
     return [Proposal((text,), (), float(score), ((text,),)) for text, score in zip(texts, scores[chosen], strict=True)]

@@ -1,7 +1,7 @@
 """Record, undo and ask for an analyst's verdicts."""
 
 import getpass
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import get_args
 
@@ -9,15 +9,17 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import unknown_word
+from termweave.service.analysis.focus import matching, unknown_word
 from termweave.service.analysis.results import with_snippets
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import top
 from termweave.service.corpus.stored import Corpus
+from termweave.service.expansion import log, saved
 from termweave.service.expansion.expand import expand
-from termweave.service.expansion.saved import Saved, now
+from termweave.service.expansion.saved import now
 from termweave.service.expansion.spec import Judgement, Kind
 from termweave.service.expansion.topic import Topic
+from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import require_choice
 from termweave.service.text.spellings import fold
 
@@ -28,35 +30,41 @@ _COLUMNS = pl.Schema(
 
 
 def record(
-    saved: Saved, corpus: Corpus, build: Build, verdicts: Iterable[tuple[Kind, str, bool]], author: str | None
+    corpus: Corpus, build: Build | None, name: str, verdicts: Sequence[tuple[Kind, str, bool]], author: str | None
 ) -> list[Judgement]:
-    """Add verdicts of (kind, term or id, accepted). If one names nothing in the corpus, none is added."""
-    added, time = [], now()
-    number = max((item.number for item in saved.judgements), default=0)
-    for kind, subject, accepted in verdicts:
-        require_choice("kind", kind, get_args(Kind))
-        name, digest = (_term(build, subject), None) if kind == "term" else _document(corpus, subject)
-        number += 1
-        added.append(
-            Judgement(
-                number=number, kind=kind, subject=name, hash=digest, accepted=accepted, author=_who(author), time=time
+    """Add verdicts of (kind, term or id, accepted). If one names nothing in the corpus, none is added.
+
+    While another process makes the `build`, terms are taken as they were typed.
+    """
+    folder, who, time = corpus.folder, _who(author), now()
+    with folder.working(corpus.hash):
+        expansion, added = saved.load(folder, name), []
+        first = max((item.number for item in expansion.judgements), default=0) + 1
+        for number, (kind, given, accepted) in enumerate(verdicts, first):
+            require_choice("kind", kind, get_args(Kind))
+            subject, digest = (_term(build, given), None) if kind == "term" else _document(corpus, given)
+            if kind == "term" and accepted and build:
+                _require_findable(build, subject, expansion.spec().exclude)
+            added.append(
+                Judgement(
+                    number=number, kind=kind, subject=subject, hash=digest, accepted=accepted, author=who, time=time
+                )
             )
-        )
-    saved.judgements += added
+        log.append(saved.open_log(folder, name), log.judged(added))
     return added
 
 
-def undo(saved: Saved, numbers: Sequence[int], author: str | None) -> list[Judgement]:
+def undo(folder: Folder, name: str, numbers: Sequence[int], author: str | None) -> list[Judgement]:
     """Withdraw the judgements with these numbers, or else the last that stands."""
-    standing = {item.number: at for at, item in enumerate(saved.judgements) if not item.undone_by}
-    if not standing or not standing.keys() >= set(numbers):
-        raise InputError(
-            f"{saved.name} has no such judgement to undo. `termweave judge --name {saved.name} --list` shows them."
-        )
-    places = [standing[number] for number in numbers or [max(standing)]]
-    for at in places:
-        saved.judgements[at] = replace(saved.judgements[at], undone_by=_who(author), undone_time=now())
-    return [saved.judgements[at] for at in places]
+    with folder.working():
+        standing = {item.number: item for item in saved.load(folder, name).judgements if not item.undone_by}
+        if not standing or not standing.keys() >= set(numbers):
+            raise InputError(
+                f"{name} has no such judgement to undo. `termweave judge --name {name} --list` shows them."
+            )
+        numbers, who, time = numbers or [max(standing)], _who(author), now()
+        log.append(saved.open_log(folder, name), log.undone(numbers, who, time))
+    return [replace(standing[number], undone_by=who, undone_time=time) for number in numbers]
 
 
 def table(judgements: Sequence[Judgement]) -> pl.DataFrame:
@@ -77,9 +85,9 @@ def next_documents(topic: Topic, count: int) -> pl.DataFrame:
 
 def next_terms(topic: Topic, count: int) -> pl.DataFrame:
     """Return the unjudged terms of the expansion, those with the most new documents in doubt first."""
-    judged = {item.subject for item in topic.brief.judgements if item.kind == "term"}
+    judged = {item.subject for item in topic.spec.judgements if item.kind == "term"}
     terms = sorted({path[-1] for paths in expand(topic)["paths"].to_list() for path in paths} - judged)
-    holders, fresh = topic.holders(terms), ~topic.nodes(topic.focus.seeded)
+    holders, fresh = topic.holders(terms), ~topic.nodes(topic.focus.seeded | topic.focus.excluded)
     chances = topic.relevance[topic.build.independent]
     doubt = holders @ (chances * (1 - chances) * fresh)
     rows = pl.DataFrame(
@@ -92,8 +100,10 @@ def next_terms(topic: Topic, count: int) -> pl.DataFrame:
     return rows[top(doubt, count)]
 
 
-def _term(build: Build, text: str) -> str:
+def _term(build: Build | None, text: str) -> str:
     term = " ".join(fold(pl.Series([text])).item().strip('" ').split())
+    if build is None:
+        return term
     if not build.index.count([term]).nnz:
         raise unknown_word(build, text)
     # Forms of one word are one subject, so that a later verdict replaces an earlier one.
@@ -101,6 +111,14 @@ def _term(build: Build, text: str) -> str:
         (build.signatures == build.index.signatures([term]).item()) & pl.Series(build.usable)
     )
     return str(same[0]) if len(same) else term
+
+
+def _require_findable(build: Build, term: str, exclude: Sequence[str]) -> None:
+    if exclude and not np.any(matching(build, [term]) & ~matching(build, exclude)):
+        raise InputError(
+            f"{term!r} cannot be accepted: each of its documents holds an excluded term ({', '.join(exclude)}). "
+            "To exclude less, expand the seeds again under the same --name."
+        )
 
 
 def _document(corpus: Corpus, name: str) -> tuple[str, str]:

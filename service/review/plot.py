@@ -6,6 +6,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from termweave.loaders.errors import InputError
+from termweave.service.storage.atomic import placing
 
 _TITLES = {"f1": "New-document F1", "precision": "Precision", "recall": "Recall", "accuracy_at_5": "Accuracy@5"}
 
@@ -29,4 +30,5 @@ def plot(summary: pl.DataFrame, seeds: pl.DataFrame, path: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     if summary["seeds"][0] > 1:
         figure.supxlabel(f"Bars and numbers: the mean of {summary['seeds'][0]} seeds. Dots: each seed.", fontsize=9)
-    figure.savefig(path, dpi=150)
+    with placing(path) as draft:
+        figure.savefig(draft, dpi=150)

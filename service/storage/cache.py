@@ -2,35 +2,52 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from termweave.service.compute.versions import versions
-from termweave.service.storage.folder import CACHE, Folder, replacing
+from termweave.service.storage.atomic import write_bytes
+from termweave.service.storage.folder import CACHE, Folder
+
+_CHECKSUM_BYTES = 4
 
 
 class Cache:
     """The entries of one `kind`, by name. Only a holder of the workspace's lock uses it."""
 
     def __init__(self, folder: Folder, kind: str) -> None:
-        self._path, self._kind = folder.path / CACHE, kind
+        self._folder, self._kind = folder, kind
 
-    def __contains__(self, name: str) -> bool:
-        return self._file(name).exists()
-
-    def get(self, name: str) -> bytes:
-        """Read an entry."""
-        return self._file(name).read_bytes()
+    def get(self, name: str) -> bytes | None:
+        """Read an entry, unless it is missing or damaged."""
+        return read_checked(self._file(name))
 
     def put(self, name: str, content: bytes) -> None:
-        """Write an entry, whole or not at all."""
-        with replacing(self._file(name)) as draft:
-            draft.write_bytes(content)
+        """Write an entry."""
+        write_checked(self._file(name), content)
 
     def keep(self, names: Iterable[str]) -> None:
         """Delete every other entry of this kind, and those that other versions wrote."""
-        for file in set(self._path.glob(f"{self._kind}-*")) - set(map(self._file, names)):
-            file.unlink()
+        for file in set(self._folder.rebuildable(CACHE)) - set(map(self._file, names)):
+            if file.name.startswith(f"{self._kind}-"):
+                file.unlink()
 
     def _file(self, name: str) -> Path:
-        return self._path / f"{self._kind}-{hashlib.sha256(json.dumps([versions(), name]).encode()).hexdigest()[:32]}"
+        digest = hashlib.sha256(json.dumps([versions(), name]).encode()).hexdigest()[:32]
+        return self._folder.path / CACHE / f"{self._kind}-{digest}"
+
+
+def write_checked(file: Path, content: bytes) -> None:
+    """Write a file that starts with the CRC-32 of the rest."""
+    write_bytes(file, zlib.crc32(content).to_bytes(_CHECKSUM_BYTES) + content)
+
+
+def read_checked(file: Path) -> bytes | None:
+    """Undo `write_checked`. Return None for a file that is missing or damaged."""
+    try:
+        stored = file.read_bytes()
+    except FileNotFoundError:
+        return None
+    content = stored[_CHECKSUM_BYTES:]
+    return content if stored[:_CHECKSUM_BYTES] == zlib.crc32(content).to_bytes(_CHECKSUM_BYTES) else None

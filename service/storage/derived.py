@@ -9,11 +9,8 @@ from pathlib import Path
 
 import filelock
 
-from termweave.loaders.errors import StoreError
-from termweave.service.corpus.writing import reporting_disk_errors
-from termweave.service.storage.folder import Folder
-
-DERIVED = "derived"
+from termweave.service.storage.atomic import delete, delete_drafts
+from termweave.service.storage.folder import DERIVED, ChangedError, Folder
 
 
 class Derived:
@@ -30,16 +27,17 @@ class Derived:
     @contextmanager
     def writing(self, build: str) -> Iterator[None]:
         """Hold the lock, to write files of `build`, which must still be the workspace's."""
-        with reporting_disk_errors(self._folder), self._lock:
+        with self._folder.reporting_disk_errors(), self._lock:
             if self.sweep() != build:
-                raise StoreError("The workspace changed while its graph was being read. Try again.")
+                raise ChangedError("The workspace changed while its graph was being read. Try again.")
             yield
 
     def sweep(self) -> str | None:
         """Delete what earlier builds and killed writers left, and return the name of the build that stays."""
         with self._lock:
             build = self._folder.manifest().build
-            for file in self._folder.path.glob(f"{DERIVED}/*"):
-                if not file.name.startswith(f"{build}-") or ".draft" in file.name:
-                    file.unlink()
+            delete_drafts(self._folder.path / DERIVED)
+            for file in self._folder.rebuildable(DERIVED):
+                if not file.name.startswith(f"{build}-"):
+                    delete(file)
             return build

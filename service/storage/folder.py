@@ -1,49 +1,41 @@
-"""The workspace folder: its manifest, its lock, and writes that happen whole or not at all.
+"""The workspace folder: its locks, and commits that happen whole or not at all.
 
 A writer takes the lock, adds new files beside the old ones, and commits by renaming a new manifest into place.
-Whatever the manifest does not name is left over from an older state or a killed writer, and is swept away.
+Before it adds a file to documents/ or supersedes one there, it notes the name in pending/. Only noted files are ever
+deleted, once the manifest does not name them. So a user's own file stays, whatever the manifest says.
 """
 
-import json
-import os
-import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import filelock
 
 from termweave.loaders.errors import WorkspaceError
+from termweave.service.storage.atomic import DRAFT, delete, delete_drafts, write_bytes, write_json
+from termweave.service.storage.manifest import FORMAT, Manifest, read_manifest
 
-FORMAT = 1
 LOCK_SECONDS = 10
 MANIFEST = "manifest.json"
-DOCUMENTS = "documents"
-BUILDS = "builds"
-CACHE = "cache"
-MODELS = "models"
-_LOCK = "lock"
+DOCUMENTS, BUILDS, CACHE, DERIVED = "documents", "builds", "cache", "derived"
+EXPANSIONS, JUDGEMENTS, WORK, MODELS = "expansions", "judgements", "work", "models"
+_PENDING, _LOCK = "pending", "lock"
+# How termweave names what it can make again. Format 1 wrote each as NAME.draft first.
+_OURS = {
+    BUILDS: re.compile(r"[0-9a-f]{16}(\.draft)?"),
+    CACHE: re.compile(r"[a-z]+-[0-9a-f]{32}(\.draft)?"),
+    DERIVED: re.compile(r"[0-9a-f]{16}-.+"),
+}
 
 
-@dataclass(frozen=True)
-class Manifest:
-    """One committed state of a workspace."""
+class BusyError(WorkspaceError):
+    """Another writer holds the lock."""
 
-    format: int = FORMAT
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """Tells this workspace's graph from others in a shared database."""
-    corpus: str | None = None
-    """A hash of the documents and their occurrences, independent of ingest order and of where the files lay."""
-    texts: list[str] = field(default_factory=list)
-    occurrences: str | None = None
-    skipped: str | None = None
-    """`texts`, `occurrences` and `skipped` name Parquet files in documents/."""
-    settings: dict[str, Any] = field(default_factory=dict)
-    build: str | None = None
-    """The name of a folder in builds/."""
+
+class ChangedError(WorkspaceError):
+    """The workspace changed under a step, which may be tried again."""
 
 
 class Folder:
@@ -51,111 +43,124 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = filelock.FileLock(path / _LOCK, timeout=LOCK_SECONDS, mode=0o600)
+        self._lock = filelock.FileLock(path / _LOCK, mode=0o600)
+        self._work_lock = filelock.FileLock(path / "work.lock", mode=0o600)
+        self._primary, self._spare = path / MANIFEST, path / DOCUMENTS / MANIFEST
+
+    def exists(self) -> bool:
+        """Tell whether a workspace has been created here."""
+        return self._primary.is_file() or self._spare.is_file()
 
     def manifest(self) -> Manifest:
-        """Read the committed state."""
-        file = self.path / MANIFEST
-        try:
-            fields = json.loads(file.read_bytes())
-            if fields["format"] > FORMAT:
-                raise WorkspaceError(
-                    f"{self.path} has workspace format {fields['format']}, and this termweave reads up to {FORMAT}. "
-                    "Upgrade termweave."
-                )
-            return Manifest(**fields)
-        except (FileNotFoundError, NotADirectoryError) as error:
+        """Read the committed state. Where the manifest is damaged, or older than the documents, its spare gives it."""
+        primary = read_manifest(self._primary)
+        if primary and primary.occurrences and (self.path / DOCUMENTS / primary.occurrences).exists():
+            return primary
+        if manifest := read_manifest(self._spare) or primary:
+            return manifest
+        if self.exists():
             raise WorkspaceError(
-                f"There is no workspace at {self.path}. Create one with `termweave ingest PATH`, "
-                "or name another with --workspace."
-            ) from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise WorkspaceError(
-                f"{file} is not a termweave manifest. Restore it from a backup, or name another --workspace."
-            ) from error
+                f"{self._primary} is not a termweave manifest. Restore the whole folder from a backup, "
+                "or name another --workspace."
+            )
+        raise WorkspaceError(
+            f"There is no workspace at {self.path}. Create one with `termweave ingest PATH`, "
+            "or name another with --workspace."
+        )
 
     @contextmanager
-    def writing(self, *, create: bool = False) -> Iterator[Manifest]:
-        """Hold the writers' lock and give the state to start from. Not re-entrant."""
-        if create and not (self.path / MANIFEST).exists():
-            self._create()
-        else:
-            self.manifest()
-        try:
-            self._lock.acquire()
-        except filelock.Timeout as error:
-            raise WorkspaceError(f"Another termweave is writing to {self.path}. Retry when it has finished.") from error
-        try:
-            if not (self.path / MANIFEST).exists():
-                self.commit(Manifest())
-            yield self.manifest()
-        finally:
+    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Manifest]:
+        """Hold the lock on the documents and builds, and give the state to start from. Not re-entrant."""
+        with self.reporting_disk_errors():
+            if create and not self.exists():
+                self._create()
+            else:
+                self.manifest()
             try:
+                self._lock.acquire(timeout=LOCK_SECONDS if wait else 0)
+            except filelock.Timeout as error:
+                raise BusyError(f"Another termweave is writing to {self.path}. Retry when it has finished.") from error
+            try:
+                manifest = replace(self.manifest(), format=FORMAT) if self.exists() else Manifest()
+                if not read_manifest(self._primary) == read_manifest(self._spare) == manifest:
+                    self.commit(manifest)
                 self._sweep()
+                try:
+                    yield manifest
+                finally:
+                    self._sweep()
             finally:
                 self._lock.release()
 
-    def commit(self, manifest: Manifest) -> None:
-        """Make `manifest` the current state. The files that it names must have been written by `replacing`."""
-        with replacing(self.path / MANIFEST) as draft:
-            draft.write_text(json.dumps(asdict(manifest), indent=2) + "\n", encoding="utf-8")
+    @contextmanager
+    def working(self, corpus: str | None = None) -> Iterator[None]:
+        """Hold the lock on the analyst's work, which no build takes. The documents must still be `corpus`, if given."""
+        if self.manifest().format < FORMAT:
+            with self.writing():  # From here on an older termweave refuses the folder, and so cannot miss a verdict.
+                pass
+        with self.reporting_disk_errors(), self._work_lock:
+            if corpus is not None and corpus != self.manifest().corpus:
+                raise ChangedError("The documents changed meanwhile. Try again.")
+            for name in (EXPANSIONS, JUDGEMENTS, WORK):
+                delete_drafts(self.path / name)
+            yield
 
-    def clear_cache(self) -> None:
-        """Delete the cache, which holds words of the documents."""
-        _remove(self.path / CACHE)
+    def add_document_file(self, name: str, content: bytes) -> str:
+        """Write a file for the next commit to name, and return its name."""
+        file = self.path / DOCUMENTS / name
+        if not file.exists():
+            self._note_pending([name])
+        write_bytes(file, content)
+        return name
+
+    def commit(self, manifest: Manifest) -> None:
+        """Make `manifest` the current state."""
+        if self.exists():
+            self._note_pending(self.manifest().files - manifest.files)
+        write_json(self._primary, asdict(manifest))
+        with suppress(OSError):  # The commit stands. The next writer renews the spare before it does anything else.
+            write_json(self._spare, asdict(manifest))
+
+    def rebuildable(self, place: str) -> list[Path]:
+        """List what termweave made in builds/, cache/ or derived/."""
+        return [entry for entry in self.path.glob(f"{place}/*") if _OURS[place].fullmatch(entry.name)]
+
+    @contextmanager
+    def reporting_disk_errors(self) -> Iterator[None]:
+        """Turn a failed write into a message."""
+        try:
+            yield
+        except OSError as error:
+            raise WorkspaceError(
+                f"Could not write to {self.path}: {error.strerror or error}. "
+                "Nothing is lost. Free some space or check the permissions, and retry."
+            ) from error
 
     def _create(self) -> None:
-        ours = {_LOCK, MANIFEST, _draft(self.path / MANIFEST).name}
-        if self.path.exists() and (self.path.is_file() or {entry.name for entry in self.path.iterdir()} - ours):
-            if (self.path / MANIFEST).exists():  # Another writer has just created it.
-                return
+        entries = [self.path] if self.path.is_file() else self.path.glob("*")
+        others = [entry for entry in entries if entry.name != _LOCK and not entry.name.startswith(DRAFT)]
+        if others and not self.exists():  # Another writer may have just created it.
             raise WorkspaceError(f"{self.path} holds other files. Give --workspace a new or empty folder.")
         self.path.mkdir(parents=True, exist_ok=True)
         self.path.chmod(0o700)
 
+    def _note_pending(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.path / _PENDING).mkdir(mode=0o700, exist_ok=True)
+            (self.path / _PENDING / name).touch(mode=0o600)
+
     def _sweep(self) -> None:
-        if not (self.path / MANIFEST).exists():
-            return
+        """Delete what this writer superseded, and what a killed one left."""
         manifest = self.manifest()
-        named = {*manifest.texts, manifest.occurrences, manifest.skipped, manifest.build}
-        for entry in (*self.path.glob(f"{DOCUMENTS}/*"), *self.path.glob(f"{BUILDS}/*")):
-            if entry.name not in named:
-                _remove(entry)
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Give a path to write a file or folder at; on success it is made private and durable, and renamed to `target`."""
-    target.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = _draft(target)
-    _remove(draft)
-    try:
-        yield draft
-        for path in (*draft.rglob("*"), draft):
-            path.chmod(0o700 if path.is_dir() else 0o600)
-            _sync(path)
-        if target.is_dir():
-            _remove(target)
-        draft.replace(target)
-        _sync(target.parent)
-    finally:
-        _remove(draft)
-
-
-def _draft(target: Path) -> Path:
-    return target.with_name(f"{target.name}.draft")
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        named = manifest.files
+        for note in sorted(self.path.glob(f"{_PENDING}/*.parquet"), key=lambda note: note.name not in named):
+            if note.name not in named:
+                delete(self.path / DOCUMENTS / note.name)
+            note.unlink()
+        for draft in (*self.path.glob(f"{DOCUMENTS}/*.parquet.draft"), *self.path.glob(f"{EXPANSIONS}/*.json.draft")):
+            draft.unlink()  # Format 1 left these when it was killed.
+        for build in self.rebuildable(BUILDS):
+            if build.name != manifest.build:
+                delete(build)
+        for name in ("", DOCUMENTS, BUILDS, CACHE):
+            delete_drafts(self.path / name)

@@ -4,69 +4,119 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from termweave.loaders.errors import StoreError
-from termweave.loaders.progress import Progress
-from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.embedded.engine import ENGINE_VERSION
-from termweave.loaders.stores.embedded.store import EmbeddedStore
-from termweave.loaders.stores.embedded.writer import write_embedded
+from termweave.loaders.stores.overlay import PARTS
+from termweave.service.analysis.term_scores import TermScores
+from termweave.service.build.current import CurrentBuild
+from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Floats
 from termweave.service.corpus.stored import Corpus
-from termweave.service.storage.derived import Derived
-from termweave.service.storage.folder import Folder, replacing
-from termweave.service.sync.overlay import TermScores, overlay, versions
-from termweave.service.sync.tables import graph_tables
+from termweave.service.graph.options import Engine
+from termweave.service.storage import outside
+from termweave.service.storage.atomic import delete, replacing
+from termweave.service.storage.seals import is_whole, seal
+from termweave.service.sync.graph import Graph
+from termweave.service.sync.overlay import versions
 
-_FILE = f"graph-{ENGINE_VERSION}.lbug"
+if TYPE_CHECKING:
+    from termweave.loaders.stores.embedded.store import EmbeddedStore
+
+_FOLDER, _FILE = "graph", "graph.lbug"
 
 
-class EmbeddedCopy:
-    """A stale file is replaced by renaming. A store that is open on the old one serves its queries to their end."""
+class EmbeddedGraph(Graph):
+    """A stale file is written anew. A store that is open on the old one serves its queries to their end."""
 
-    def __init__(self, folder: Folder, derived: Derived, name: str, progress: Progress) -> None:
-        self._folder, self._derived, self._name, self._progress = folder, derived, name, progress
+    def __init__(self, builds: CurrentBuild) -> None:
+        super().__init__(builds)
         self._lock = threading.Lock()
         self._store: EmbeddedStore | None = None
+        self._snapshot: tuple[list[str], Snapshot] | None = None
 
-    def write_ahead(self, corpus: Corpus, build: Build, await_vectors: Callable[[], object]) -> None:
-        """Write the file into a build whose vectors are still training. `store` takes it from there."""
-        self._progress("Loading the embedded store", 0, None)
-        with suppress(StoreError):  # The build is worth keeping. `store` tries again, and reports what fails.
-            write_embedded(
-                build.files.path / _FILE, self._tables(corpus, build), self._name, await_similar=await_vectors
-            )
+    def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
+        """See `Graph`. The file is written while the vectors train."""
+        if take_over:
+            self.server()
+        self.builds.make(changes, self._write_ahead)
+        self.store(())
 
-    def store(self, corpus: Corpus, build: Build, parts: Sequence[str] = ()) -> EmbeddedStore:
-        """Open the build's file, writing it if it is missing or these `parts` of its overlay are out of date."""
-        path, scores = self._derived.path(build.name, _FILE), TermScores(self._derived, build)
+    def publish(self) -> None:
+        """Do nothing, as `store` notices what has changed."""
 
-        def will_do(store: EmbeddedStore) -> bool:
-            now = versions(self._folder, scores) if parts else {}
-            fresh = all(store.versions.get(part) == now[part] for part in parts)
-            return fresh and store.path == path.absolute() and path.exists()
+    def snapshot(self) -> Snapshot:
+        """See `Graph`. Terms that were excluded on a server stay so without it."""
+        corpus, build = self.builds.open()
+        excluded, last = outside.read(self.folder).excluded_terms, self._snapshot
+        if last is None or last[0] != excluded or last[1].build is not build:
+            last = self._snapshot = excluded, Snapshot.excluding(corpus, build, excluded)
+        return last[1]
+
+    def centrality(self, snapshot: Snapshot, engine: Engine) -> Floats:
+        """See `Graph`. The file holds exactly the build's edges."""
+        if engine == "gds":
+            self.server()
+        return snapshot.centrality
+
+    def store(self, parts: Sequence[str] = PARTS) -> "EmbeddedStore":
+        """See `Graph`. The file is written first if it is missing or damaged, or these `parts` are out of date."""
+        corpus, build = self.builds.open()
+        derived = self.builds.derived
+        place, scores = derived.path(build.name, _FOLDER).absolute(), TermScores(derived, build)
+
+        def will_do(store: "EmbeddedStore") -> bool:
+            now = versions(self.folder, scores) if parts else {}
+            is_fresh = all(store.versions.get(part) == now[part] for part in parts)
+            return is_fresh and store.path.parent == place and store.path.exists()
 
         if (store := self._store) and will_do(store):
             return store
         with self._lock:
-            if (store := self._store or _opened(path)) is None or not will_do(store):
-                with self._derived.writing(build.name):
-                    if (ahead := build.files.path / _FILE).exists():
-                        with replacing(path) as draft:
+            if (store := self._store or _opened(place)) is None or not will_do(store):
+                with derived.writing(build.name):
+                    if (ahead := build.files.path / _FOLDER).exists():
+                        delete(place)
+                        with replacing(place) as draft:
                             ahead.replace(draft)
-                    if (store := _opened(path)) is None or not will_do(store):
-                        self._progress("Loading the embedded store", 0, None)
-                        with replacing(path) as draft:
-                            write_embedded(draft, self._tables(corpus, build), self._name)
-                        store = EmbeddedStore(path)
+                    if (store := _opened(place)) is None or not will_do(store):
+                        store = self._rewrite(place, corpus, build)
             self._store = store
             return store
 
-    def _tables(self, corpus: Corpus, build: Build) -> GraphTables:
-        return graph_tables(build, corpus, overlay(self._folder, TermScores(self._derived, build)))
+    def close(self) -> None:
+        """See `Graph`."""
+        self._store = self._snapshot = None
+
+    def _write_ahead(self, corpus: Corpus, build: Build, await_vectors: Callable[[], object]) -> None:
+        """Write the file into a build whose vectors are still training. `store` takes it from there."""
+        with suppress(StoreError):  # The build is worth keeping. `store` tries again, and reports what fails.
+            self._write(build.files.path / _FOLDER, corpus, build, await_vectors)
+
+    def _rewrite(self, place: Path, corpus: Corpus, build: Build) -> "EmbeddedStore":
+        from termweave.loaders.stores.embedded.store import EmbeddedStore
+
+        # The file is renamed into place by itself, so that a query which is starting always finds one.
+        with replacing(place / _FILE) as draft:
+            self._write(draft.parent, corpus, build)
+        seal(place, [place / _FILE])
+        return EmbeddedStore(place / _FILE)
+
+    def _write(
+        self, place: Path, corpus: Corpus, build: Build, await_vectors: Callable[[], object] | None = None
+    ) -> None:
+        from termweave.loaders.stores.embedded.writer import write_embedded
+
+        self.builds.progress("Loading the embedded store", 0, None)
+        place.mkdir(exist_ok=True)
+        write_embedded(place / _FILE, self.tables(corpus, build), self.name(), await_similar=await_vectors)
+        seal(place, [place / _FILE])
 
 
-def _opened(path: Path) -> EmbeddedStore | None:
-    with suppress(StoreError):  # A missing or damaged copy is written again.
-        return EmbeddedStore(path)
+def _opened(place: Path) -> "EmbeddedStore | None":
+    from termweave.loaders.stores.embedded.store import EmbeddedStore
+
+    with suppress(StoreError):
+        return EmbeddedStore(place / _FILE) if is_whole(place) else None
     return None

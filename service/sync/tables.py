@@ -27,4 +27,5 @@ def graph_tables(build: Build, corpus: Corpus, overlay: Overlay) -> GraphTables:
         similar_to=build.files.scan("similar"),
         mentions=build.files.scan("mentions"),
         overlay=overlay,
+        replacements=corpus.replacements,
     )

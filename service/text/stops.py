@@ -1,12 +1,11 @@
-"""Stop words: each language's function words, web debris, and the user's list."""
+"""Stop words: each language's function words, and web debris."""
 
 from importlib.resources import files
 
 import numpy as np
 import polars as pl
 
-from termweave.service.compute.arrays import Mask, blocks, offsets_of, spans, take_runs
-from termweave.service.search.index import Index
+from termweave.service.compute.arrays import Mask, blocks, offsets_of, take_runs
 from termweave.service.text.languages import function_words
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
@@ -28,12 +27,4 @@ def built_in(tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, user: tu
         for first, last in blocks(offsets_of(np.diff(tokens.offsets)[documents])):
             positions, _ = take_runs(tokens.offsets, documents[first:last])
             stopped[positions[function[tokens.ids[positions]]]] = True
-    return stopped
-
-
-def listed(index: Index, user: tuple[str, ...]) -> Mask:
-    """Tell which tokens lie in a word or phrase of the user's list, matched as `search` would match it."""
-    stopped = np.zeros(len(index.tokens.ids), bool)
-    found = index.locate([line for line in user if not line.startswith("!")], whole_tokens=True)
-    stopped[spans(found.starts, found.ends - found.starts)] = True
     return stopped

@@ -14,11 +14,11 @@ from scipy.sparse import csr_array
 
 from termweave.service import InputError
 from termweave.service.compute.arrays import offsets_of
+from termweave.service.compute.linear import unit
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.text.sequence import Sequence
 from termweave.service.vectors.neighbours import nearest
-from termweave.service.vectors.word2vec import unit
 
 EDGES = """MATCH (a:Term)-[r:CO_OCCURS]-(b:Term) WHERE a.text < b.text
 RETURN a.text AS a, b.text AS b, r.weight AS w, r.npmi AS n"""

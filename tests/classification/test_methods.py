@@ -9,7 +9,7 @@ from classification import topics
 from termweave.loaders.errors import InputError
 from termweave.service.classification import Classifier, TrainOptions, evaluate, learners, neural, train, training
 from termweave.service.classification.shallow import likeness
-from termweave.service.vectors.word2vec import unit
+from termweave.service.compute.linear import unit
 
 PLAIN = TrainOptions(encoder="none")
 FIRST_WORDS, LAST_WORDS = slice(0, 5), slice(5, None)

@@ -14,8 +14,8 @@ from readers.samples import save
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
+from termweave.service import Workspace
 from termweave.service.corpus.ingest import ingest
-from termweave.service.corpus.remove import remove
 from termweave.service.corpus.stored import Corpus
 from termweave.service.storage import folder as folder_module
 from termweave.service.storage.folder import Folder
@@ -27,7 +27,8 @@ import os, resource, shutil, signal, sys
 from pathlib import Path
 from termweave.loaders.errors import TermweaveError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.corpus import ingest, remove, writing
+from termweave.service import Workspace
+from termweave.service.corpus import ingest, writing
 from termweave.service.storage.folder import Folder
 
 start, action, path, fault = sys.argv[1:]
@@ -51,7 +52,7 @@ for amount in range(1000) if fault == "kill" else range(500, 100_000, 1000):
             if action == "ingest":
                 ingest.ingest(Folder(Path(workspace)), [Path(path)], ReadOptions())
             else:
-                remove.remove(Folder(Path(workspace)), path)
+                Workspace(workspace).remove(path)
         except TermweaveError as error:
             os._exit(3 if str(error).startswith("Could not write") else 4)
         os._exit(0)
@@ -82,7 +83,7 @@ def act(path, action, file):
     if action == "ingest":
         ingest(Folder(path), [file], ReadOptions())
     else:
-        remove(Folder(path), str(file))
+        Workspace(path).remove(str(file))
 
 
 @pytest.mark.parametrize("job", ["create", "ingest", "remove"])
@@ -107,7 +108,7 @@ def test_a_kill_or_a_full_disk_at_any_point_leaves_the_old_or_the_new_state(tmp_
         if state(path) == old:
             act(path, action, second)
             assert state(path) == new
-            assert not list(path.rglob("*.draft"))
+            assert not list(path.rglob("*draft*"))
 
 
 def test_writers_at_once_take_turns(tmp_path):

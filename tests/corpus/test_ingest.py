@@ -10,10 +10,10 @@ from readers.samples import save, zipped
 
 from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.loaders.readers.options import ReadOptions
+from termweave.service import Workspace
 from termweave.service.compute.parallel import Workers
 from termweave.service.corpus import reading, writing
 from termweave.service.corpus.ingest import IngestResult, ingest, ingest_records
-from termweave.service.corpus.remove import remove
 from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.folder import Folder
 
@@ -165,7 +165,7 @@ def test_removal_leaves_nothing_behind(tmp_path, folder, monkeypatch, what):
     ingest(folder, [secret, kept], DEFAULTS)
     save(folder.path / "builds" / "b" / "terms", "zebra")
     folder.commit(replace(folder.manifest(), build="b"))
-    assert remove(folder, what.format(root=tmp_path)) == 3
+    assert Workspace(folder.path).remove(what.format(root=tmp_path)) == 3
 
     fresh = Folder(tmp_path / "fresh")
     ingest(fresh, [kept], DEFAULTS)
@@ -179,10 +179,10 @@ def test_removal_leaves_nothing_behind(tmp_path, folder, monkeypatch, what):
 def test_removing_one_source_of_a_file_and_then_the_last(tmp_path, folder):
     ingest(folder, [save(tmp_path / "a.csv", "text,source\nfirst,north\nsecond,south\n")], DEFAULTS)
     with pytest.raises(InputError, match=r"no source, file or folder 'nort'.*'north'"):
-        remove(folder, "nort")
-    assert remove(folder, "north") == 1
+        Workspace(folder.path).remove("nort")
+    assert Workspace(folder.path).remove("north") == 1
     assert stored(folder, "text") == [("second",)]
-    assert remove(folder, str(tmp_path)) == 1
+    assert Workspace(folder.path).remove(str(tmp_path)) == 1
     assert (stored(folder), folder.manifest().texts, folder.manifest().corpus) == ([], [], None)
 
 
@@ -190,6 +190,6 @@ def test_a_name_that_is_both_a_source_and_a_path_is_not_guessed(tmp_path, folder
     monkeypatch.chdir(tmp_path)
     ingest(folder, [save(tmp_path / "a.txt", "first"), save(tmp_path / "sub" / "a.txt", "second")], DEFAULTS)
     with pytest.raises(InputError, match="both a source and a path"):
-        remove(folder, "a.txt")
-    assert remove(folder, "./a.txt") == 1
+        Workspace(folder.path).remove("a.txt")
+    assert Workspace(folder.path).remove("./a.txt") == 1
     assert stored(folder, "text") == [("second",)]

@@ -139,8 +139,9 @@ def test_removing_a_source_leaves_nothing_of_it_in_saved_expansions(topics):
     topics.judge("space", [("term", "zorbulon", True), ("document", "secret-0", True), ("document", "space-1", True)])
     assert "zorbulon" in terms(topics.expand(name="space"))
     topics.query("RETURN 1 AS one")
-    topics.remove("leak")
-    assert topics.judgements("space", history=True)["subject"].to_list() == ["space-1"]
+    dormant = topics.show("secret-0")["hash"].item()
+    topics.remove("leak", yes=True)
+    assert topics.judgements("space", history=True)["subject"].to_list() == [dormant, "space-1"]
     for path in (path for path in topics.path.rglob("*") if path.is_file()):
         assert b"zorbulon" not in path.read_bytes(), path
         assert b"secret-" not in path.read_bytes(), path

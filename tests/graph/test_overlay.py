@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 from termweave.service import InputError, Workspace
-from termweave.service.corpus import predictions
 
 from .posts import fill
 
@@ -21,7 +20,7 @@ def predicted(workspace):
     return {row["id"]: (row["predicted"], row["confidence"]) for row in workspace.query(PREDICTED)}
 
 
-def test_predictions_replace_earlier_ones_outlast_a_build_and_go_with_their_document(workspace):
+def test_predictions_replace_earlier_ones_outlast_a_build_and_return_with_their_document(workspace):
     fill(workspace, [{"id": "extra", "text": "The piano is in the garden."}], source="extra").build()
     workspace.annotate(verdicts(workspace, p0="old"))
     assert predicted(workspace) == {"p0": ("old", 0.5)}
@@ -29,9 +28,10 @@ def test_predictions_replace_earlier_ones_outlast_a_build_and_go_with_their_docu
     assert workspace.annotate(pl.concat([table, table, table.head(1).with_columns(hash=pl.lit("unknown"))])) == 2
     assert predicted(workspace) == {"p1": ("music", 0.5), "extra": ("private", 0.5)}
     workspace.remove("extra")
-    assert predictions.read(workspace._state.folder)["predicted"].to_list() == ["music"]
     assert list(workspace.path.glob("derived/*")) == []
     assert predicted(workspace) == {"p1": ("music", 0.5)}
+    fill(workspace, [{"id": "extra", "text": "The piano is in the garden."}], source="extra").build()
+    assert predicted(workspace) == {"p1": ("music", 0.5), "extra": ("private", 0.5)}
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def rounded(value):
 
 
 def test_every_answer_is_that_of_one_whole_build(workspace, whole_answers, request):
-    server = request.getfixturevalue("neo4j_server") if workspace._state.uses_neo4j else None
+    server = request.getfixturevalue("neo4j_server") if "neo4j_workspace" in workspace.status() else None
     command = [sys.executable, "-c", REBUILDS, workspace.path, server.uri if server else ""]
 
     def keep_reading(index):
@@ -102,7 +102,7 @@ def test_nothing_of_an_earlier_build_stays_open(copy):
             read(reader)
         gc.collect()
         assert not any(reference() for reference in earlier)
-        earlier += map(weakref.ref, (*reader._state.built(), reader._state.cypher_store()))
+        earlier += map(weakref.ref, (*reader._builds.open(), reader._graph.store()))
         files.append(psutil.Process().num_fds())
     assert files[-1] <= files[0]
     assert len(list(copy.glob("derived/*"))) == 2

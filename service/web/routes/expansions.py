@@ -6,7 +6,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import Engine, GraphMethod, Method, Model, Target
+from termweave.service.expansion.options import GraphMethod, Method, Model, Target
+from termweave.service.graph.options import Engine
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
 
 _FILES: dict[Target, tuple[str, str]] = {

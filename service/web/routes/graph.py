@@ -9,10 +9,10 @@ from pydantic import Field
 from termweave.cypher import library
 from termweave.loaders.errors import InputError
 from termweave.service.analysis.network import DRAWN
-from termweave.service.analysis.options import Period
 from termweave.service.api.workspace import Workspace
+from termweave.service.graph.options import Period
 from termweave.service.report.layout import arrange
-from termweave.service.web.routes.parameters import MOST_ROWS, Body, Phrase, Phrases, Rows, Term, Text, Top
+from termweave.service.web.routes.parameters import MOST_ROWS, Body, Exclude, Phrase, Phrases, Rows, Term, Text, Top
 
 Pixels = Annotated[int, Query(ge=200, le=4000, description="Of the drawing, in pixels.")]
 Value = Annotated[int, Field(ge=-(2**53), le=2**53)] | Annotated[float, Field(allow_inf_nan=False)] | bool | Text
@@ -39,12 +39,14 @@ def router(workspace: Workspace) -> APIRouter:
     def network(
         terms: Annotated[Phrases, Query(alias="term", default_factory=list, description="Draw around these.")],
         paths: Annotated[Phrases, Query(alias="path", default_factory=list, description="Such as `fire > blaze`.")],
+        exclude: Exclude,
         top: Annotated[int, Query(ge=1, le=200, description="How many terms.")] = DRAWN,
         width: Pixels = 960,
         height: Pixels = 640,
     ) -> dict[str, Rows]:
         """Give the `nodes`, `edges`, path `steps` and `legend` of a drawing in which no label meets another."""
-        drawing = arrange(workspace.network(terms, top=top), width, height, [path.split(" > ") for path in paths])
+        network = workspace.network(terms, top=top, exclude=exclude)
+        drawing = arrange(network, width, height, [path.split(" > ") for path in paths])
         return {name: table.to_dicts() for name, table in drawing._asdict().items()}
 
     @routes.get("/communities")
@@ -53,9 +55,9 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.communities(top=top).to_dicts()
 
     @routes.get("/trend")
-    def trend(term: Term, period: Period = "auto") -> Rows:
+    def trend(term: Term, exclude: Exclude, period: Period = "auto") -> Rows:
         """Count the `documents` that hold a term in each `period`, and their `share` of its `total`."""
-        return workspace.trend(term, period).to_dicts()
+        return workspace.trend(term, period, exclude=exclude).to_dicts()
 
     @routes.get("/rising")
     def rising(since: date | None = None, until: date | None = None, new: bool = False, top: Top = 20) -> Rows:

@@ -73,8 +73,8 @@ def router(workspace: Workspace) -> APIRouter:
     @routes.get("/{name}")
     def preview(name: Phrase) -> dict[str, Any]:
         """Give the `seeds`, `exclude`, `model` and `judgements`, and the `rows` that they make. Nothing is saved."""
-        brief, rows = workspace.preview(name)
-        return {"name": name, **asdict(brief), "rows": rows.to_dicts()}
+        spec, rows = workspace.preview(name)
+        return {"name": name, **asdict(spec), "rows": rows.to_dicts()}
 
     @routes.post("/{name}/runs")
     def run(name: Phrase) -> Rows:

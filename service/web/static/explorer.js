@@ -83,7 +83,7 @@ async function draw() {
   const first = (items) => [...new Set(items)].slice(0, room.top);
   const around = { term: first([...seeds, ...found, ...paths.flat()]), path: first(paths.map((path) => path.join(" > "))) };
   const top = shown ? Math.min(room.top, 15 + 2 * around.term.length) : room.top;
-  const network = await get("network", { ...around, ...room, top });
+  const network = await get("network", { ...around, ...room, top, exclude: shown?.exclude ?? [] });
   const rejected = shown?.judgements.filter((item) => item.kind === "term" && !item.accepted).map((item) => item.subject);
   drawing.show(network, room, { seeds: new Set(seeds), found: new Set(found), rejected: new Set(rejected) });
   drawing.select(openedTerm);
@@ -103,7 +103,8 @@ async function showReading() {
 }
 
 async function showTerm(term) {
-  const [found, periods] = await Promise.all([get("explain", { term, ...topic(), snippets: 6 }), get("trend", { term })]);
+  const trend = get("trend", { term, exclude: shown?.exclude ?? [] });
+  const [found, periods] = await Promise.all([get("explain", { term, ...topic(), snippets: 6 }), trend]);
   showDetail(evidence.term(found, periods, verdictOn("term", term), actions), term);
 }
 

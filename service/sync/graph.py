@@ -1,0 +1,72 @@
+"""What a workspace asks of its graph, whichever store holds it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from termweave.loaders.errors import InputError
+from termweave.loaders.stores.base import GraphTables, Store
+from termweave.loaders.stores.overlay import PARTS
+from termweave.service.analysis.term_scores import TermScores
+from termweave.service.build.current import CurrentBuild
+from termweave.service.build.snapshot import Snapshot
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Floats
+from termweave.service.corpus.stored import Corpus
+from termweave.service.graph.options import Engine
+from termweave.service.sync.overlay import overlay
+from termweave.service.sync.tables import graph_tables
+
+if TYPE_CHECKING:
+    from termweave.loaders.stores.server import Neo4jStore
+
+
+class Graph(ABC):
+    """Threads may share it. It never closes a store, but lets go of it: the store closes after its last query."""
+
+    def __init__(self, builds: CurrentBuild) -> None:
+        self.builds, self.folder = builds, builds.folder
+
+    @abstractmethod
+    def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
+        """Make the build, with these `changes` to its settings, and put it into the store."""
+
+    @abstractmethod
+    def publish(self) -> None:
+        """Take note that saved expansions, predictions or structure scores have changed."""
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """Return the build, with the exclusions that hold now."""
+
+    @abstractmethod
+    def centrality(self, snapshot: Snapshot, engine: Engine) -> Floats:
+        """Return each term's centrality in the whole graph as the store holds it."""
+
+    @abstractmethod
+    def store(self, parts: Sequence[str] = PARTS) -> Store:
+        """Return the store, for Cypher that reads these `parts` of the overlay."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of the store."""
+
+    def name(self) -> str:
+        """Return the `workspace` property that the graph's nodes have, or ask for."""
+        return self.folder.path.resolve().name
+
+    def status(self) -> dict[str, Any]:
+        """Return what `termweave status` shows of the store."""
+        return {}
+
+    def server(self) -> "Neo4jStore":
+        """Connect to Neo4j, for what only a server can do."""
+        raise InputError("This needs Neo4j. Name a server with --neo4j URI or TERMWEAVE_NEO4J_URI.")
+
+    def unload(self) -> None:
+        """Delete the graph from Neo4j."""
+        self.server().drop()
+
+    def tables(self, corpus: Corpus, build: Build) -> GraphTables:
+        """Return all that a store loads."""
+        return graph_tables(build, corpus, overlay(corpus, TermScores(self.builds.derived, build)))
