@@ -17,7 +17,7 @@ import neo4j
 import numpy as np
 import polars as pl
 
-from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.base import GraphTables, Home
 from termweave.loaders.stores.schema import DOCUMENT
 
 RECIPE_BATCH = 10_000
@@ -65,7 +65,9 @@ def load_by_recipe(driver: neo4j.Driver, tables: GraphTables, label: str) -> Non
 def load_by_termweave(driver: neo4j.Driver, tables: GraphTables, name: str) -> None:
     from termweave.loaders.stores.server import Neo4jStore
 
-    Neo4jStore("bolt://127.0.0.1", workspace_id=name, name=name, driver=driver).load(tables)
+    Neo4jStore("bolt://127.0.0.1", workspace_id=name, name=name, home=Home(name, name, name), driver=driver).load(
+        tables
+    )
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
-// Delete our own edges from some staged or retired nodes. DISTINCT keeps the planner to a look-up by id.
+// Delete our own edges at some staged or retired nodes. DISTINCT keeps the planner to a look-up by id.
 UNWIND $nodes AS node
 MATCH (n) WHERE id(n) = node
 WITH DISTINCT CASE WHEN n:<<label>> AND n.workspace = $workspace THEN n END AS ours
-MATCH (ours)-[r {termweave: true}]->()
+MATCH (ours)-[r]-<<arrow>>()
+WHERE r.termweave_id = id(r)
 DELETE r

@@ -7,4 +7,5 @@ WITH collect(CASE WHEN n:TermweaveStaged AND n.workspace = $workspace THEN n END
 WHERE size(nodes) = size($nodes)
 UNWIND range(0, size($source) - 1) AS i
 WITH nodes[$source[i]] AS a, nodes[$target[i]] AS b, i
-CREATE (a)-[:<<type>> {<<properties>>, termweave: true}]->(b)
+CREATE (a)-[r:<<type>> {<<properties>>, termweave: true}]->(b)
+SET r.termweave_id = id(r)

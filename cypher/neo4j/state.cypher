@@ -1,3 +1,7 @@
-// The workspace's record: its name, the build in place, and the load under way.
-MATCH (state:TermweaveWorkspace {workspace_id: $id})
-RETURN properties(state) AS state
+// The records of a workspace's graph and of its copies' graphs. The counter is odd while a change is being committed.
+// It is on its own node because the record is locked then.
+MATCH (state:TermweaveWorkspace)
+WHERE $lineage IN [state.workspace_id, state.lineage]
+OPTIONAL MATCH (version:TermweaveVersion {workspace_id: state.workspace_id})
+RETURN state {.*, counter: version.counter, marked: coalesce(state.termweave_id = id(state), false)} AS state
+ORDER BY state.workspace_id

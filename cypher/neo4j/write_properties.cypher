@@ -2,4 +2,5 @@
 UNWIND $rows AS row
 MATCH (n:<<label>> {workspace: $workspace, build: $build, <<key>>: row.key})
 USING INDEX n:<<label>>(workspace, build, <<key>>)
+WHERE n.termweave_id = id(n)
 SET n += row.properties

@@ -3,6 +3,7 @@
 // $top: int = 100 - how many terms
 MATCH (e:Expansion {workspace: $workspace, name: $name, termweave: true})-[f:FOUND]->(t:Term)
 WHERE t.build = e.build
+  AND e.termweave_id = id(e) AND t.termweave_id = id(t)  // neo4j only
   AND NOT t:Excluded  // neo4j only
 RETURN f.depth AS depth, f.parent AS parent, t.text AS term, f.rank AS rank, f.score AS score, f.query AS query
 ORDER BY depth, rank, term

@@ -9,6 +9,21 @@ import polars as pl
 from termweave.cypher import Dialect
 from termweave.loaders.stores.overlay import Overlay
 
+REPLACEMENTS = pl.Schema({"old": pl.String, "new": pl.String})
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where a workspace's folder is, which tells it from its copies."""
+
+    host: str
+    path: str
+    inode: str
+
+    def is_same(self, other: "Home") -> bool:
+        """Whether two parts agree, as they do after a rename, a restore in place or a start in a new container."""
+        return (self.host == other.host) + (self.path == other.path) + (self.inode == other.inode) >= 2
+
 
 @dataclass(frozen=True)
 class GraphTables:
@@ -27,6 +42,8 @@ class GraphTables:
     mentions: pl.LazyFrame
     """source (a document), target (a term), count"""
     overlay: Overlay = field(default_factory=Overlay)
+    replacements: pl.DataFrame = field(default_factory=REPLACEMENTS.to_frame)
+    """old, new: the hashes of a document before and after its file was read again with other options"""
 
     def size(self, table: str) -> int:
         """Count the rows of a field."""

@@ -12,9 +12,11 @@ TEXT, INTEGER, REAL, TEXTS, TIME = pl.String(), pl.Int64(), pl.Float64(), pl.Lis
 Table = TypeVar("Table", pl.DataFrame, pl.LazyFrame)
 
 NODE_MARKS = ("workspace", "build")
-"""The properties that tell termweave's nodes from everyone else's."""
+"""The properties that name a node's graph."""
 EDGE_MARK = "termweave"
-"""The property, always true, that tells termweave's edges from analysts' edges of the same type."""
+"""The property, always true, on termweave's edges."""
+ID_MARK = "termweave_id"
+"""In Neo4j each of our nodes and edges holds its own internal id here. An analyst's copy holds another's."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,6 @@ class NodeKind:
     overlay: str
     """The `Overlay` field that gives these nodes more properties, by `key`."""
     indexed: tuple[str, ...] = ()
-    former_label: str | None = None
-    """Where analysts' additions wait while the node is absent from the build. Without one, they go with the node."""
 
     @property
     def overlaid(self) -> list[str]:
@@ -78,7 +78,6 @@ TERM = NodeKind(
     },
     overlay="structure",
     indexed=("text",),
-    former_label="FormerTerm",
 )
 DOCUMENT = NodeKind(
     "Document",

@@ -1,5 +1,10 @@
+import os
+import signal
+import subprocess
+import sys
 import uuid
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +12,7 @@ from termweave.loaders.stores.embedded.store import EmbeddedStore
 from termweave.loaders.stores.embedded.writer import write_embedded
 from termweave.loaders.stores.server import Neo4jStore
 
-from .graphs import overlaid, sample
+from .graphs import HOME, overlaid, sample
 
 BOTH = ["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)]
 
@@ -28,7 +33,7 @@ def open_server(neo4j_server, workspace):
     with ExitStack() as stack:
 
         def open_store(uri=neo4j_server.uri, **options):
-            defaults = {"workspace_id": workspace, "name": workspace, "password": neo4j_server.password}
+            defaults = {"workspace_id": workspace, "name": workspace, "home": HOME, "password": neo4j_server.password}
             return stack.enter_context(closing(Neo4jStore(uri, **defaults | options)))
 
         yield open_store
@@ -49,6 +54,18 @@ def analyst(neo4j_server, workspace):
     return run
 
 
+@pytest.fixture
+def kill(neo4j_server, workspace):
+    """Runs killed_load.py on this test's workspace, to its death."""
+
+    def run(*arguments):
+        command = [sys.executable, Path(__file__).with_name("killed_load.py"), neo4j_server.uri, workspace, *arguments]
+        ended = subprocess.run(command, env={**os.environ, "NEO4J_PASSWORD": neo4j_server.password})
+        assert ended.returncode == -signal.SIGKILL
+
+    return run
+
+
 def loaded(request, tables, folder):
     name = unique()
     if request.param == "embedded":
@@ -56,7 +73,7 @@ def loaded(request, tables, folder):
         store = EmbeddedStore(folder / name)
     else:
         server = request.getfixturevalue("neo4j_server")
-        store = Neo4jStore(server.uri, workspace_id=name, name=name, driver=server.driver)
+        store = Neo4jStore(server.uri, workspace_id=name, name=name, home=HOME, driver=server.driver)
         store.load(tables)
     request.addfinalizer(store.close)
     return store

@@ -9,10 +9,11 @@ from itertools import combinations
 import networkx as nx
 import polars as pl
 
-from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.base import GraphTables, Home
 from termweave.loaders.stores.overlay import Overlay
 from termweave.loaders.stores.schema import DOCUMENT, TERM
 
+HOME = Home("host", "path", "inode")
 HOSTILE = ["it's", 'say "hi"', "a,b\r\nc", "back\\slash\\", "नमस्ते 🙂", "$workspace", "NULL", "[1,2]", "}) // `"]
 
 
@@ -165,3 +166,14 @@ def contents(store):
             + edges("Expansion", "name", "FOUND", "r.rank, r.score, r.query, r.depth, r.parent")
         ),
     }
+
+
+def labels(analyst):
+    """How many of the workspace's nodes have each label."""
+    return dict(analyst("MATCH (n {workspace: $w}) UNWIND labels(n) AS label RETURN label, count(*)"))
+
+
+def former(analyst, label):
+    """The properties of the former nodes of one kind, less the marks."""
+    rows = analyst(f"MATCH (n:Former{label} {{workspace: $w}}) RETURN properties(n)")
+    return [{k: v for k, v in held.items() if k not in {"workspace", "termweave", "termweave_id"}} for (held,) in rows]

@@ -1,15 +1,18 @@
-"""Load `sample(1)`, and die by SIGKILL just after a statement: killed_load.py URI WORKSPACE STATEMENT committed|open"""
+"""Load `sample(1)`, or forget some terms and all documents, and die by SIGKILL just after a statement.
+
+killed_load.py URI WORKSPACE STATEMENT committed|open [TERM...]
+"""
 
 import os
 import signal
 import sys
 
-from graphs import sample
+from graphs import HOME, sample
 
 from termweave.loaders.stores.server import Neo4jStore
 from termweave.loaders.stores.server.connection import Connection, Transaction
 
-uri, workspace, fatal, moment = sys.argv[1:]
+uri, workspace, fatal, moment, *terms = sys.argv[1:]
 run, write = Transaction.run, Connection.write
 reached = []
 
@@ -32,4 +35,8 @@ def commit_then_die(self, work):
 
 
 Transaction.run, Connection.write = run_then_die, commit_then_die
-Neo4jStore(uri, workspace_id=workspace, name=workspace).load(sample(1))
+store = Neo4jStore(uri, workspace_id=workspace, name=workspace, home=HOME)
+if terms:
+    store.forget(documents_kept=[], terms=terms)
+else:
+    store.load(sample(1))

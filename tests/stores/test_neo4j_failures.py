@@ -1,19 +1,14 @@
 """Loads that die, and servers that cannot be used."""
 
-import os
-import signal
 import socket
-import subprocess
-import sys
 import traceback
-from pathlib import Path
 
 import pytest
 
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.server import Neo4jStore, connection
 
-from .graphs import contents, expected, sample
+from .graphs import HOME, contents, expected, sample
 from .proxy import relay
 
 needs_server = pytest.mark.neo4j
@@ -45,10 +40,8 @@ def assert_whole_and_recovers(store, analyst, seed):
         ("delete_edges", "committed", 1),
     ],
 )
-def test_a_killed_load_leaves_a_whole_graph(annotated, analyst, neo4j_server, workspace, statement, moment, seed):
-    command = [sys.executable, Path(__file__).with_name("killed_load.py"), neo4j_server.uri, workspace]
-    load = subprocess.run([*command, statement, moment], env={**os.environ, "NEO4J_PASSWORD": neo4j_server.password})
-    assert load.returncode == -signal.SIGKILL
+def test_a_killed_load_leaves_a_whole_graph(annotated, analyst, kill, statement, moment, seed):
+    kill(statement, moment)
     assert_whole_and_recovers(annotated, analyst, seed)
 
 
@@ -69,7 +62,9 @@ def test_an_unreachable_server_gets_one_message(scheme, listening, monkeypatch):
         if listening:
             port.listen()
         with pytest.raises(StoreError, match=r"^Cannot reach Neo4j at .*running.*$"):
-            Neo4jStore(f"{scheme}://127.0.0.1:{port.getsockname()[1]}", workspace_id="w", name="w", password="x")
+            Neo4jStore(
+                f"{scheme}://127.0.0.1:{port.getsockname()[1]}", workspace_id="w", name="w", home=HOME, password="x"
+            )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +72,7 @@ def test_an_unreachable_server_gets_one_message(scheme, listening, monkeypatch):
 )
 def test_a_bad_uri_is_refused_and_not_repeated(uri):
     with pytest.raises(StoreError, match="Neo4j URI") as raised:
-        Neo4jStore(uri, workspace_id="w", name="w")
+        Neo4jStore(uri, workspace_id="w", name="w", home=HOME)
     assert "s3cret" not in "".join(traceback.format_exception(raised.value))
 
 

@@ -2,14 +2,16 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.server import leftovers, staging
 from termweave.loaders.stores.server.connection import Connection
 
-from .graphs import contents, document, expected, graph, sample
+from .graphs import contents, document, expected, former, graph, labels, overlaid, sample
 
 pytestmark = pytest.mark.neo4j
 
@@ -18,10 +20,6 @@ D = "(d:Document {workspace: $w, hash: 'd'})"
 FULL = graph([("a", "b", 1), ("b", "c", 2)], documents=[document("d")], mentions=[("d", "a", 1)])
 REORDERED = graph([("a", "b", 5), ("b", "c", 6)], texts=list("cba"), documents=[document("d")])
 WITHOUT_A = graph([("b", "c", 3)])
-
-
-def labels(analyst):
-    return dict(analyst("MATCH (n {workspace: $w}) UNWIND labels(n) AS label RETURN label, count(*)"))
 
 
 def test_a_reload_gives_the_same_graph_and_leaves_nothing_behind(server, analyst, monkeypatch):
@@ -46,6 +44,72 @@ def test_a_damaged_graph_is_loaded_again(server, analyst, damage):
     analyst(damage)
     assert server.load(FULL)
     assert contents(server) == expected(FULL)
+
+
+CHANGES = [
+    "MATCH (:Term {workspace: $w})-[r:CO_OCCURS]->() WITH r LIMIT 1 SET r.weight = 99999",
+    "MATCH (:Term {workspace: $w})-[r:CO_OCCURS]->() WITH r LIMIT 1 SET r.npmi = r.npmi + 1e-12",
+    "MATCH (:Term {workspace: $w})-[r:SIMILAR_TO]->() WITH r LIMIT 1 SET r.similarity = 'high'",
+    "MATCH (:Document {workspace: $w})-[r]->() WITH r LIMIT 1 REMOVE r.count",
+    """MATCH (a:Term {workspace: $w})-[r:CO_OCCURS]->(), (a)-[s:CO_OCCURS]->() WHERE r.weight < s.weight
+       WITH r, s, r.weight AS low LIMIT 1 SET r.weight = s.weight SET s.weight = low""",
+    """MATCH (a:Term {workspace: $w, text: 'term1'}), (b:Term {workspace: $w, text: 'term7'})
+       WITH a, b, a.eigenvector AS first SET a.eigenvector = b.eigenvector SET b.eigenvector = first""",
+    "MATCH (t:Term {workspace: $w, text: 'term1'}) SET t.text = 'renamed'",
+    "MATCH (t:Term {workspace: $w, text: 'term1'}) SET t.build = 'mine'",
+    "MATCH (t:Term {workspace: $w, text: 'term1'}) SET t.pagerank = [1] REMOVE t.termweave_id",
+    "MATCH (d:Document {workspace: $w, hash: 'h1'}) SET d.date = date(), d.predicted = 'x' REMOVE d.title",
+    "MATCH (e:Expansion {workspace: $w})-[f]->() SET e.seeds = ['x'], f.rank = 0",
+]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_to_our_own_properties_is_overwritten(server, analyst, change):
+    tables = overlaid(sample())
+    server.load(tables)
+    analyst(change)
+    assert contents(server) != expected(tables) or "build" in change
+    server.load(tables)
+    assert contents(server) == expected(tables)
+    assert labels(analyst) == {"Term": 21, "Document": 10, "Expansion": 3}
+    assert len(server.terms(None)) == 21
+    assert not server.load(tables)
+
+
+def test_scores_computed_from_changed_weights_do_not_outlast_a_load(server, analyst):
+    server.load(FULL)
+    before = server.terms(None)
+    analyst(f"MATCH {A}-[r:CO_OCCURS]-{B} SET r.weight = 99999")
+    assert not server.centrality(None).equals(before)
+    analyst(f"MATCH {A}-[r:CO_OCCURS]-{B} SET r.weight = 1")
+    assert not server.load(FULL)
+    assert server.terms(None).equals(before)
+
+
+def reading(*hashes, replacements=()):
+    tables = graph([("a", "b", 1)], documents=[*map(document, hashes)], mentions=[(key, "a", 1) for key in hashes])
+    return replace(tables, replacements=pl.DataFrame(list(replacements), tables.replacements.schema, orient="row"))
+
+
+@pytest.mark.parametrize("between", [[], ["other"], ["new"]], ids=["live", "dormant", "same build"])
+def test_additions_follow_a_document_that_is_read_again(server, analyst, between):
+    server.load(reading("d"))
+    analyst(f"MATCH {D}-[r]->{A} SET d:Read, d.note = 'x', r.sure = true CREATE (a)-[:SEE]->(d)")
+    for key in between:
+        server.load(reading(key))
+    server.load(reading("new", replacements=[("d", "skipped"), ("skipped", "new"), ("new", "d")]))
+    found = analyst(f"MATCH {A}-[:SEE]->(d:Document:Read)-[r:MENTIONS]->(a) RETURN d.hash, d.note, r.sure")
+    assert found == [("new", "x", True)]
+    assert labels(analyst) == {"Term": 2, "Document": 1, "Read": 1}
+
+
+def test_two_documents_that_become_one_keep_both_notes(server, analyst):
+    server.load(reading("d", "e"))
+    analyst("MATCH (d:Document {workspace: $w})-[r]->() SET d.note = 'on ' + d.hash, r.note = d.hash")
+    server.load(reading("e", replacements=[("d", "e")]))
+    [(held, on_edges)] = analyst("MATCH (d:Document {workspace: $w})-[r]->() RETURN properties(d), collect(r.note)")
+    assert sorted(value for key, value in held.items() if key.startswith("note")) == ["on d", "on e"]
+    assert sorted(on_edges) == ["d", "e"]
 
 
 def test_a_term_is_found_by_index(server, analyst, neo4j_server):
@@ -79,7 +143,8 @@ def test_foreign_nodes_are_never_touched(server, analyst):
     server.load(FULL)
     assert server.centrality(None)["text"].to_list() == ["a", "b", "c"]
     analyst(f"MATCH {C} SET c.note = 1")
-    server.load(WITHOUT_A, purge=True)
+    server.load(WITHOUT_A)
+    server.forget(documents_kept=[], terms=["a"])
     server.drop()
     assert analyst(everything) == before
     assert analyst("MATCH (n) WHERE $w IN [n.workspace, n.workspace_id] RETURN count(n)") == [(4,)]
@@ -107,28 +172,20 @@ def test_additions_survive_a_reload(server, analyst):
         assert labels(analyst) == {"Term": 3, "Document": 1, "Excluded": 1, "Odd label": 1, "Read": 1}
 
 
-def test_a_term_that_vanishes_gets_its_additions_back(server, analyst, workspace):
+def test_terms_and_documents_that_vanish_get_their_additions_back(server, analyst):
     server.load(FULL)
     analyst(f"""MATCH {A}-[r:CO_OCCURS]-{B}, {D}
         SET a:Excluded, a.note = 'noise', r.checked = true, d:Read CREATE (b)-[:ALIAS]->(a), (d)-[:ABOUT]->(b)""")
     for tables in (WITHOUT_A, graph([("b", "c", 4)])):
         server.load(tables)
-        assert labels(analyst) == {"Term": 2, "FormerTerm": 1, "Excluded": 1}
-        assert analyst("MATCH (f:FormerTerm {workspace: $w}) RETURN properties(f)") == [
-            ({"workspace": workspace, "termweave": True, "text": "a", "note": "noise"},)
-        ]
+        assert labels(analyst) == {"Term": 2, "FormerTerm": 1, "Excluded": 1, "FormerDocument": 1, "Read": 1}
+        assert former(analyst, "Term") == [{"text": "a", "note": "noise"}]
+        assert former(analyst, "Document") == [{"hash": "d"}]
     server.load(FULL)
     assert contents(server)["edges"] == expected(FULL)["edges"]
     assert analyst(f"MATCH {B}-[:ALIAS]->{A}-[r:CO_OCCURS]-(b) RETURN a.note, r.checked") == [("noise", True)]
-    assert labels(analyst) == {"Term": 3, "Document": 1, "Excluded": 1}
-
-
-def test_purge_deletes_former_terms_even_when_the_load_is_skipped(server, analyst):
-    server.load(FULL)
-    analyst(f"MATCH {A} SET a.note = 'private'")
-    server.load(WITHOUT_A)
-    assert not server.load(WITHOUT_A, purge=True)
-    assert labels(analyst) == {"Term": 2}
+    assert analyst(f"MATCH {D}-[:ABOUT]->{B} RETURN d:Read") == [(True,)]
+    assert labels(analyst) == {"Term": 3, "Document": 1, "Excluded": 1, "Read": 1}
 
 
 def test_an_addition_that_lands_on_a_retired_node_is_kept(server, analyst):

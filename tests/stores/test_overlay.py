@@ -5,11 +5,13 @@ from itertools import pairwise
 
 import pytest
 
-from .graphs import contents, document, expected, graph, overlaid, overlay, sample
+from .graphs import contents, document, expected, former, graph, overlaid, overlay, sample
 
 SAVED = [("fire", ["a"], "auto", ["b", "c"], "2024-01-01")]
 ON_B, ON_C = ("fire", "b", 1, 0.5, "b", 1, "a"), ("fire", "c", 2, 0.25, "c", 2, "b")
-FOUND = "MATCH (e:Expansion {workspace: $w})-[f:FOUND]->(t) RETURN t.text, labels(t), f.note ORDER BY t.text"
+FOUND = (
+    "MATCH (e:Expansion {workspace: $w})-[f:FOUND|FORMER_FOUND]->(t) RETURN t.text, labels(t), f.note ORDER BY t.text"
+)
 
 
 def path(*texts, **changes):
@@ -52,6 +54,24 @@ def test_what_analysts_add_to_an_expansion_outlasts_saving_and_reloading(server,
     assert analyst("MATCH (e:Expansion:Reviewed {workspace: $w}) RETURN e.build") == [(server.loaded_build(),)]
     server.drop()
     assert analyst("MATCH (n {workspace: $w}) RETURN n.own") == [(True,)]
+
+
+@pytest.mark.neo4j
+@pytest.mark.parametrize("absent", [{}, {"expansions": SAVED, "found": [ON_B]}], ids=["expansion", "edge"])
+def test_additions_wait_for_an_expansion_or_its_term_to_return(server, analyst, absent):
+    both = {"expansions": SAVED, "found": [ON_B, ON_C]}
+    tables = path("a", "b", "c", **both)
+    server.load(tables)
+    analyst("MATCH (e:Expansion {workspace: $w})-[f]->(c {text: 'c'}) SET e.note = 1, f.note = 2 CREATE (c)-[:IN]->(e)")
+    server.publish(overlay("2", **absent))
+    server.load(path("c", "b", "a", **absent))
+    assert contents(server)["edges"] == expected(path("c", "b", "a", **absent))["edges"]
+    assert former(analyst, "Expansion") == ([] if absent else [{"name": "fire", "note": 1}])
+    [(waiting,)] = analyst("MATCH ({workspace: $w})-[f:FORMER_FOUND]->() RETURN keys(f)")
+    assert set(waiting) == {"note", "termweave", "termweave_id"}
+    server.publish(tables.overlay)
+    returned = "MATCH (c)-[:IN]->(e:Expansion {workspace: $w})-[f]->(c) RETURN e.seeds, e.note, type(f), f.rank, f.note"
+    assert analyst(returned) == [(["a"], 1, "FOUND", 2, 2)]
 
 
 @pytest.mark.neo4j

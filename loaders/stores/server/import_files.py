@@ -1,12 +1,14 @@
 """Write a graph as files for `neo4j-admin database import`, which fills a stopped server's database in one pass."""
 
+import gzip
 import secrets
+from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
 
 from termweave.loaders.stores import schema
-from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.base import GraphTables, Home
 from termweave.loaders.stores.server.scores import fingerprint
 
 ARGUMENTS = "import.args"
@@ -21,11 +23,11 @@ _TYPES: dict[pl.DataType, str] = {
 }
 
 
-def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, name: str) -> None:
+def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, name: str, home: Home) -> None:
     """Fill `folder` with what a load would leave in the database, the workspace's record included."""
     nodes, edges = schema.whole_graph(tables, name)
     state = {"workspace_id": workspace_id, "name": name, "build": tables.build, "scored_without": fingerprint([])}
-    state |= tables.overlay.versions
+    state |= tables.overlay.versions | asdict(home)
     version = {"workspace_id": workspace_id, "counter": 2 * secrets.randbits(48)}
     nodes += [
         schema.Nodes("TermweaveWorkspace", "name", pl.DataFrame([state])),
@@ -34,21 +36,30 @@ def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, 
     arguments = ["--id-type=integer", "--multiline-fields=true", "--legacy-style-quoting=false"]
     arguments.append(f"--array-delimiter=U+{ord(_SEPARATOR):04X}")
     for labelled in nodes:
-        _write(
-            folder / f"{labelled.label}.csv", labelled.rows.lazy().with_row_index(), {f":ID({labelled.label})": "index"}
+        file = _write(
+            folder, labelled.label, labelled.rows.lazy().with_row_index(), {f":ID({labelled.label})": "index"}
         )
-        arguments.append(f"--nodes={labelled.label}={labelled.label}.csv")
+        arguments.append(f"--nodes={labelled.label}={file}")
     for typed in edges:
         ends = {f":START_ID({typed.source.label})": "source", f":END_ID({typed.target.label})": "target"}
-        _write(folder / f"{typed.type}.csv", typed.rows, ends)
-        arguments.append(f"--relationships={typed.type}={typed.type}.csv")
+        arguments.append(f"--relationships={typed.type}={_write(folder, typed.type, typed.rows, ends)}")
     (folder / ARGUMENTS).write_text("".join(f"{argument}\n" for argument in arguments), encoding="utf-8")
 
 
-def _write(path: Path, rows: pl.LazyFrame, ids: dict[str, str]) -> None:
+def _write(folder: Path, name: str, rows: pl.LazyFrame, ids: dict[str, str]) -> str:
+    """Write one table, and return its file's name.
+
+    The importer has no escape that would disarm a formula, so text goes into a file that no spreadsheet opens.
+    """
     columns = rows.drop(ids.values()).collect_schema()
-    properties = {f"{name}:{_TYPES[dtype]}": _field(name, dtype) for name, dtype in columns.items()}
-    rows.select(**ids, **properties).sink_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6f")
+    properties = {f"{column}:{_TYPES[dtype]}": _field(column, dtype) for column, dtype in columns.items()}
+    table = rows.select(**ids, **properties)
+    if schema.TEXT not in columns.values():
+        table.sink_csv(folder / f"{name}.csv", quote_style="non_numeric")
+        return f"{name}.csv"
+    text = table.collect().write_csv(quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6f")
+    (folder / f"{name}.gz").write_bytes(gzip.compress(text.encode()))
+    return f"{name}.gz"
 
 
 def _field(name: str, dtype: pl.DataType) -> pl.Expr:

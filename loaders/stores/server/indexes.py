@@ -28,9 +28,9 @@ def _definitions() -> Iterator[tuple[str, dict[str, str]]]:
         for indexed in ("workspace", *kind.indexed):
             yield "create_index", {"label": kind.label, "property": indexed}
         yield _unique(kind.label, *NODE_MARKS, kind.key)
-        if kind.former_label:
-            yield "create_index", {"label": kind.former_label, "property": kind.key}
+        yield "create_index", {"label": f"Former{kind.label}", "property": kind.key}
     yield "create_index", {"label": "Expansion", "property": "name"}
+    yield "create_index", {"label": "FormerExpansion", "property": "name"}
     yield _unique("TermweaveWorkspace", "workspace_id")
     yield _unique("TermweaveWorkspace", "name")
     yield _unique("TermweaveVersion", "workspace_id")

@@ -11,8 +11,9 @@ STEP = "Clearing the old graph"
 
 def clear(lease: Lease, progress: Progress) -> None:
     """Delete them in batches. A kill at any point leaves only work for the next call."""
-    for label in ("TermweaveStaged", "TermweaveRetired"):
-        parts = {"label": label}
+    # Forgotten terms are among the staged nodes, and many edges to them start at nodes that stay.
+    for label, arrow in (("TermweaveStaged", ""), ("TermweaveRetired", ">")):
+        parts = {"label": label, "arrow": arrow}
         rows = [tuple(row) for row in lease.run("leftovers", parts)]
         if not rows:
             continue
@@ -23,6 +24,6 @@ def clear(lease: Lease, progress: Progress) -> None:
             progress(STEP, batch["done"][-1], nodes["done"][-1])
         if label == "TermweaveRetired":
             # An analyst's write that was under way during the swap lands on a retired node.
-            lease.write(lambda tx, state: additions.carry_over(tx, state.name, state.build))
+            lease.write(lambda tx, state: additions.carry_over(tx, state.marks, {}))
         for batch in nodes.iter_slices(staging.NODE_BATCH):
             lease.run("delete_nodes", parts, nodes=batch["node"].to_list())

@@ -5,21 +5,22 @@ from contextlib import suppress
 from termweave.loaders.errors import StoreError
 from termweave.loaders.progress import Progress, silent
 from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.overlay import PARTS, Overlay
-from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS
-from termweave.loaders.stores.server import additions, leftovers, overlay, staging
+from termweave.loaders.stores.overlay import PARTS
+from termweave.loaders.stores.schema import NODE_KINDS
+from termweave.loaders.stores.server import additions, comparing, leftovers, overlay, staging
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.indexes import ensure_indexes
 from termweave.loaders.stores.server.scores import fingerprint
-from termweave.loaders.stores.server.state import Lease, State, StateNode
+from termweave.loaders.stores.server.state import Lease, Marks, State, StateNode
 
 
-def load(node: StateNode, name: str, tables: GraphTables, progress: Progress, *, purge: bool) -> bool:
-    """Put `tables` in place, and return whether the database lacked them."""
+def load(node: StateNode, tables: GraphTables, progress: Progress) -> bool:
+    """Put `tables` in place, and return whether that took new nodes."""
     ensure_indexes(node.connection)
-    lease = Lease(node, name)
+    node.create()
+    lease = Lease(node)
     leftovers.clear(lease, progress)
-    needed = not lease.write(lambda tx, state: _holds(tx, state, tables))
+    needed = lease.build != tables.build or not node.publish(lambda tx: _repair(tx, lease, tables))
     if needed:
         try:
             staging.stage(lease, tables, progress)
@@ -29,48 +30,51 @@ def load(node: StateNode, name: str, tables: GraphTables, progress: Progress, *,
             with suppress(StoreError):
                 leftovers.clear(lease, silent)
             raise
-        leftovers.clear(lease, progress)
-    else:
-        # They were not counted, so the next `publish` must bring back any that an analyst deleted.
-        lease.write(lambda tx, _: node.update(tx, expansions=None))
-    lease.write(lambda tx, _: _finish(tx, lease, purge=purge))
+    finish(lease, progress)
     return needed
 
 
-def drop(node: StateNode) -> None:
-    """Remove the graph, the former nodes and the workspace's record."""
-    if state := node.get():
-        lease = Lease(node, state.name)
-        leftovers.clear(lease, silent)
-        node.publish(lambda tx: _swap(tx, lease, None))
-        leftovers.clear(lease, silent)
-        lease.write(lambda tx, _: additions.delete_former(tx, lease.workspace, purge=True))
-        lease.write(lambda tx, _: node.delete(tx))
+def finish(lease: Lease, progress: Progress) -> None:
+    """Delete the nodes that were taken out of sight, and give up the lease."""
+    leftovers.clear(lease, progress)
+    lease.write(lambda tx, state: additions.delete_former(tx, state.marks))
+    lease.write(lambda tx, state: lease.node.update(tx, state, loading=None))
 
 
-def _holds(tx: Transaction, state: State, tables: GraphTables) -> bool:
-    if state.build != tables.build:
-        return False
-    counts = [("count_nodes", {"label": kind.label}, kind.table) for kind in NODE_KINDS]
-    counts += [("count_edges", {"label": kind.source.label, "type": kind.type}, kind.table) for kind in EDGE_KINDS]
-    return all(tx.run(name, parts, **state.marks)[0][0] == tables.size(table) for name, parts, table in counts)
-
-
-def _swap(tx: Transaction, lease: Lease, tables: GraphTables | None) -> None:
+def _repair(tx: Transaction, lease: Lease, tables: GraphTables) -> bool:
+    """Bring the graph in step where it stands, if it has all the build's nodes and edges, and tell whether it has."""
     state = lease.check(tx)
-    if tables:
-        staging.verify(tx, state.name, tables)
+    ids = comparing.repair_nodes(tx, state.marks, tables)
+    lease.node.update(tx, state, scored_without=None, structure=None)  # Those for excluded terms were just overwritten.
+    if ids is None or not comparing.holds_edges(tx, state.marks, tables, ids):
+        return False
+    _complete(tx, lease, state, tables)
+    return True
+
+
+def _swap(tx: Transaction, lease: Lease, tables: GraphTables) -> None:
+    state = lease.check(tx)
+    staging.verify(tx, state.name, tables)
     for kind in NODE_KINDS:
-        tx.run("retire", {"label": kind.label}, **state.marks)
+        tx.run("retire", additions.parts(kind.label), workspace=state.name, kept=[])
         tx.run("promote", {"label": kind.label}, workspace=state.name)
-    build = tables.build if tables else None
-    additions.carry_over(tx, state.name, build)
-    staged = tables.overlay if tables else Overlay()
-    overlay.write_expansions(tx, {"workspace": state.name, "build": build}, staged)
-    versions = {part: staged.versions.get(part) for part in PARTS}
-    lease.node.update(tx, build=build, scored_without=fingerprint([]), **versions)
+    _complete(tx, lease, state, tables)
 
 
-def _finish(tx: Transaction, lease: Lease, *, purge: bool) -> None:
-    additions.delete_former(tx, lease.workspace, purge=purge)
-    lease.node.update(tx, loading=None)
+def _complete(tx: Transaction, lease: Lease, state: State, tables: GraphTables) -> None:
+    """Give the build's nodes their additions and expansions, and record that they hold the build's own scores."""
+    marks: Marks = {"workspace": state.name, "build": tables.build}
+    additions.carry_over(tx, marks, _replaced_hashes(tables))
+    overlay.write_expansions(tx, marks, tables.overlay)
+    versions = {part: tables.overlay.versions.get(part) for part in PARTS}
+    lease.node.update(tx, state, build=tables.build, scored_without=fingerprint([]), **versions)
+
+
+def _replaced_hashes(tables: GraphTables) -> dict[str, str]:
+    """For each hash that the build lacks, the one in it that replaced it, directly or through other readings."""
+    present = set(tables.documents["hash"])
+    final = {new: new for new in tables.replacements["new"] if new in present}
+    pending = [(old, new) for old, new in tables.replacements.select("old", "new").iter_rows() if old not in present]
+    while reached := {old: final[new] for old, new in pending if new in final and old not in final}:
+        final |= reached
+    return final

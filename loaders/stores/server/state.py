@@ -9,10 +9,12 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any, TypeAlias, TypeVar
 
 from termweave.loaders.errors import StoreError, TermweaveError
+from termweave.loaders.stores.base import Home
+from termweave.loaders.stores.server import marking
 from termweave.loaders.stores.server.connection import Connection, Transaction, neo4j_code
 
 T = TypeVar("T")
@@ -27,7 +29,18 @@ _PAUSES_BEFORE_RECOVERY = 10
 class State:
     """What the state node holds."""
 
+    workspace_id: str
+    """The workspace's id, with a suffix on the graph of a copy."""
     name: str
+    counter: int | None = None
+    marked: bool = False
+    """Whether the nodes and edges hold their own ids."""
+    host: str = ""
+    path: str = ""
+    inode: str = ""
+    """These three are the graph's `Home`. Version 0.1.0 recorded none."""
+    provisional: bool = False
+    """The graph had no home, and went to a folder of another name. A folder of its own name wins it back."""
     build: str | None = None
     loading: str | None = None
     """The token of the only load that may write."""
@@ -43,54 +56,82 @@ class State:
         """The properties that the nodes in place carry."""
         return {"workspace": self.name, "build": self.build}
 
+    @property
+    def home(self) -> Home:
+        """The folder that owns the graph."""
+        return Home(self.host, self.path, self.inode)
+
 
 class StateNode:
-    """Reads and changes one workspace's state, and orders its readers and writers."""
+    """Finds one folder's state among those of its copies, changes it, and orders its readers and writers.
 
-    def __init__(self, connection: Connection, workspace_id: str) -> None:
+    It is looked for each time, as another folder may take the graph over.
+    """
+
+    def __init__(
+        self, connection: Connection, workspace_id: str, name: str, home: Home, released_build: str | None
+    ) -> None:
         self.connection = connection
-        self._id = workspace_id
+        self.workspace_id = workspace_id
+        self._name, self._home, self._released_build = name, home, released_build
 
     def get(self) -> State | None:
-        """The state now, or None if the database does not know the workspace."""
-        return self.connection.read(self.look)
+        """The state now, or None if the folder has no graph. An older or imported graph is claimed and marked first."""
+        graphs = self.lineage()
+        state = self._own(graphs)
+        if (state is None or state.provisional) and any(map(self._may_claim, graphs)):
+            state = self.connection.write(self._claim_original)
+        if state and not state.marked:
+            marking.mark(self.connection, state.workspace_id, state.marks)
+        return state
+
+    def lineage(self) -> list[State]:
+        """The states of the workspace's graph and of its copies' graphs, in that order."""
+        return self.connection.read(self._graphs)
 
     def look(self, tx: Transaction) -> State | None:
-        """As `get`, within a transaction."""
-        return self._state(tx, "state")
+        """The state, within a transaction."""
+        return self._own(self._graphs(tx))
 
     def lock(self, tx: Transaction) -> State | None:
         """The state, which nobody else can change until `tx` ends."""
-        return self._state(tx, "lock_state")
+        if state := self.look(tx):
+            tx.run("lock_state", id=state.workspace_id)
+        return state and self.look(tx)
 
-    def update(self, tx: Transaction, **changes: str | None) -> None:
-        """Set fields of the state."""
-        tx.run("update_state", id=self._id, changes=changes)
+    def update(self, tx: Transaction, state: State, **changes: str | bool | None) -> None:
+        """Set fields of the state, and record where the folder is now."""
+        tx.run("update_state", id=state.workspace_id, changes=changes | asdict(self._home))
 
-    def delete(self, tx: Transaction) -> None:
-        """Remove the state and the counter."""
-        tx.run("delete_state", id=self._id)
+    def create(self) -> None:
+        """Give the folder a state, unless it has one."""
+        while self.get() is None:
+            taken = [state.workspace_id for state in self.lineage()]
+            is_copy = self.workspace_id in taken
+            key = f"{self.workspace_id}-{_digest(repr((self._home, taken)))[:12]}" if is_copy else self.workspace_id
+            *preferred, last = self._names(key)[is_copy:]
+            for name in preferred:
+                try:
+                    self._create(key, name)
+                    break
+                except StoreError as error:
+                    if not neo4j_code(error).endswith("ConstraintValidationFailed"):
+                        raise
+            else:
+                self._create(key, last)
 
-    def claim(self, name: str, token: str) -> str:
-        """Make `token` the only load that may write, and return the workspace's name in this database."""
-        suffix = hashlib.sha256(self._id.encode()).hexdigest()
-        for candidate in (name, f"{name}-{suffix[:6]}"):
-            try:
-                return self._claim(candidate, token)
-            except StoreError as error:
-                if not neo4j_code(error).endswith("ConstraintValidationFailed"):
-                    raise
-        return self._claim(f"{name}-{suffix}", token)
-
-    def publish(self, change: Callable[[Transaction], None]) -> None:
+    def publish(self, change: Callable[[Transaction], T]) -> T:
         """Commit a change that readers must see whole or not at all. `change` must begin by taking the lock."""
 
-        def announced(tx: Transaction) -> None:
-            change(tx)
-            self.connection.write(lambda other: other.run("make_version_odd", id=self._id))
+        def announced(tx: Transaction) -> T:
+            result = change(tx)
+            if state := self.look(tx):
+                self.connection.write(lambda other: other.run("make_version_odd", id=state.workspace_id))
+            return result
 
-        self.connection.write(announced)
+        result = self.connection.write(announced)
         self.connection.write(self._settle)
+        return result
 
     def read(self, work: Callable[[State], T]) -> T:
         """The result of `work`, which is repeated until it has run on one whole graph."""
@@ -109,10 +150,31 @@ class StateNode:
                     return result
         raise StoreError("The graph keeps changing while it is read. Try again when the other loads have ended.")
 
-    def _claim(self, name: str, token: str) -> str:
+    def _create(self, key: str, name: str) -> None:
+        values = {"lineage": self.workspace_id, "name": name, **asdict(self._home)}
         # A random start keeps a reader from mistaking a dropped and reloaded workspace for an unchanged one.
-        values = {"id": self._id, "name": name, "token": token, "counter": 2 * secrets.randbits(48)}
-        return str(self.connection.write(lambda tx: tx.run("claim_state", **values))[0]["name"])
+        self.connection.write(
+            lambda tx: tx.run("create_state", id=key, values=values, counter=2 * secrets.randbits(48))
+        )
+
+    def _names(self, key: str) -> list[str]:
+        suffix = _digest(key)
+        return [self._name, f"{self._name}-{suffix[:6]}", f"{self._name}-{suffix}"]
+
+    def _own(self, graphs: list[State]) -> State | None:
+        same = [state for state in graphs if state.path and state.home.is_same(self._home)]
+        return max(same, key=lambda state: state.home == self._home, default=None)
+
+    def _may_claim(self, state: State) -> bool:
+        if state.name in self._names(self.workspace_id):
+            return state.provisional or not state.path
+        return not state.path and state.build is not None and state.build == self._released_build
+
+    def _claim_original(self, tx: Transaction) -> State | None:
+        tx.run("lock_state", id=self.workspace_id)
+        for state in filter(self._may_claim, self._graphs(tx)):
+            self.update(tx, state, loading=None, provisional=state.name not in self._names(self.workspace_id))
+        return self.look(tx)
 
     def _even_version(self) -> int | None:
         pauses = 0
@@ -125,28 +187,28 @@ class StateNode:
         return version
 
     def _version(self) -> int | None:
-        rows = self.connection.read(lambda tx: tx.run("version", id=self._id))
-        return rows[0]["counter"] if rows else None
+        state = self.get()
+        return state.counter if state else None
 
     def _settle(self, tx: Transaction) -> None:
-        self.lock(tx)
-        tx.run("make_version_even", id=self._id)
+        if state := self.lock(tx):
+            tx.run("make_version_even", id=state.workspace_id)
 
-    def _state(self, tx: Transaction, name: str) -> State | None:
-        rows = tx.run(name, id=self._id)
-        if not rows:
-            return None
-        held: dict[str, Any] = rows[0]["state"]
-        return State(**{field.name: held[field.name] for field in fields(State) if field.name in held})
+    def _graphs(self, tx: Transaction) -> list[State]:
+        names = {field.name for field in fields(State)}
+        records = (row["state"] for row in tx.run("state", lineage=self.workspace_id))
+        return [State(**{name: record[name] for name in names & record.keys()}) for record in records]
 
 
 class Lease:
     """One load's right to write, which lasts until a newer load claims the workspace."""
 
-    def __init__(self, node: StateNode, name: str) -> None:
+    def __init__(self, node: StateNode) -> None:
         self.node = node
         self._token = secrets.token_hex(16)
-        self.workspace = node.claim(name, self._token)
+        node.connection.write(self._claim)
+        state = self._require(node.get())
+        self.workspace, self.build = state.name, state.build
 
     def check(self, tx: Transaction) -> State:
         """Take the lock, and fail unless this load still has the right."""
@@ -172,7 +234,15 @@ class Lease:
 
         self.node.connection.write(work)
 
+    def _claim(self, tx: Transaction) -> None:
+        if state := self.node.lock(tx):
+            self.node.update(tx, state, loading=self._token)
+
     def _require(self, state: State | None) -> State:
         if state is None or state.loading != self._token:
             raise StoreError("A newer load of this workspace took over, so this one stopped. Let that one finish.")
         return state
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,18 +1,18 @@
 """One workspace's graph in a Neo4j database."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import neo4j
 import polars as pl
 
 from termweave.cypher import Dialect
-from termweave.loaders.errors import InputError
+from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.progress import Progress, silent
-from termweave.loaders.stores.base import GraphTables
+from termweave.loaders.stores.base import GraphTables, Home
 from termweave.loaders.stores.overlay import Overlay
-from termweave.loaders.stores.server import gds, loading, overlay, querying, scores
+from termweave.loaders.stores.server import additions, gds, loading, overlay, querying, removal, scores
 from termweave.loaders.stores.server.connection import Connection, Transaction
 from termweave.loaders.stores.server.scores import Solver, fingerprint
 from termweave.loaders.stores.server.state import State, StateNode
@@ -25,9 +25,12 @@ if TYPE_CHECKING:
 class Neo4jStore:
     """The `Store` on a server. It connects at once, so that a wrong address or password fails before any work.
 
-    `workspace_id` finds the graph. `name` becomes its `workspace` property at the first load, with a suffix if another
-    workspace has it. Credentials default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE. A caller's `driver` is
-    used in place of `uri`, and left open. Threads may share the store. It closes when the last lets go of it.
+    `workspace_id` and `home` find the graph, so a copy of a folder gets its own. `name` becomes its `workspace`
+    property at the first load, with a suffix if another graph has it. A graph that has no home yet goes to the folder
+    of its name or, until that one comes, to a folder whose `released_build` it holds.
+
+    Credentials default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE. A caller's `driver` is used in place of
+    `uri`, and left open. Threads may share the store. It closes when the last lets go of it.
     """
 
     dialect: Dialect = "neo4j"
@@ -38,14 +41,15 @@ class Neo4jStore:
         *,
         workspace_id: str,
         name: str,
+        home: Home,
+        released_build: str | None = None,
         username: str | None = None,
         password: str | None = None,
         database: str | None = None,
         driver: neo4j.Driver | None = None,
     ) -> None:
         self._connection = Connection(uri, username, password, database, driver)
-        self._node = StateNode(self._connection, workspace_id)
-        self._wanted_name = name
+        self._node = StateNode(self._connection, workspace_id, name, home, released_build)
         self._release = weakref.finalize(self, self._connection.close)
         self._last_terms: tuple[object, pl.DataFrame] | None = None
 
@@ -59,13 +63,48 @@ class Neo4jStore:
         state = self._node.get()
         return state.build if state else None
 
-    def load(self, tables: GraphTables, progress: Progress = silent, *, purge: bool = False) -> bool:
-        """Replace the graph, keeping analysts' additions. Returns False if the database already held it whole.
+    def is_copy(self) -> bool:
+        """Whether this folder has no graph here, while another folder of the same workspace has."""
+        return self._node.get() is None and bool(self._node.lineage())
 
-        In that case the overlay is left as it is, for `publish` to change.
-        `purge` also deletes the additions that were kept for terms no longer in the build.
+    def take_over(self) -> None:
+        """Make the original's graph this folder's, in place of its own. If that is gone, a sole copy's will do."""
+        own, graphs = self._node.get(), self._node.lineage()
+        if not graphs:
+            return
+        original = graphs[0]
+        if len(graphs) > 1 and original.workspace_id != self._node.workspace_id:
+            raise StoreError("Neo4j holds only graphs of this workspace's copies. Build without --take-over.")
+        if own and own.workspace_id != original.workspace_id:
+            if self._connection.read(lambda tx: additions.has_any(tx, own.name)):
+                raise StoreError(
+                    f"This folder has a graph of its own, {own.name!r}, that analysts have added to. "
+                    "To give that up, run `termweave unload` first."
+                )
+            self.drop()
+        self._connection.write(lambda tx: self._node.update(tx, original, loading=None, provisional=None))
+
+    def load(self, tables: GraphTables, progress: Progress = silent) -> bool:
+        """Make the graph that of `tables`, keeping analysts' additions. Returns False if no node had to be replaced."""
+        self._last_terms = None
+        return loading.load(self._node, tables, progress)
+
+    def words(self) -> list[str]:
+        """The text of every term, former and left-over ones included."""
+        state = self._node.get()
+        return [row["text"] for row in self._rows("words", state)] if state else []
+
+    def additions_on(self, terms: Sequence[str]) -> int:
+        """How many of analysts' labels, properties and links `forget` would destroy with these terms."""
+        state = self._node.get()
+        return self._connection.read(lambda tx: additions.count(tx, state.name, "Term", list(terms))) if state else 0
+
+    def forget(self, *, documents_kept: Collection[str], terms: Sequence[str]) -> None:
+        """Remove `terms` with all that is on them, and the documents whose hash is not kept, whose additions wait.
+
+        Whatever may quote them is cleared, for the next `load` to write again. It is safe to kill and to repeat.
         """
-        return loading.load(self._node, self._wanted_name, tables, progress, purge=purge)
+        removal.forget(self._node, list(documents_kept), list(terms))
 
     def lacks(self, versions: Mapping[str, str]) -> bool:
         """Whether the database holds a graph, but not with these versions of the overlay's parts."""
@@ -74,11 +113,12 @@ class Neo4jStore:
 
     def publish(self, changes: Overlay) -> None:
         """Replace the overlay in one transaction, and nothing else. Before the first load this does nothing."""
-        self._node.publish(lambda tx: overlay.write(tx, self._node, changes))
+        if self._node.get():
+            self._node.publish(lambda tx: overlay.write(tx, self._node, changes))
 
     def drop(self) -> None:
         """Remove this workspace's nodes, with whatever was added to them. No other node is touched."""
-        loading.drop(self._node)
+        removal.drop(self._node)
 
     def terms(self, solve: Solver) -> pl.DataFrame:
         """`text` and `eigenvector` of the terms that are not excluded; scores are renewed if exclusions changed."""
@@ -99,11 +139,11 @@ class Neo4jStore:
 
         def write_back(tx: Transaction) -> None:
             now = self._node.lock(tx)
-            if now and now.build == state.build:  # Otherwise a load has since brought its own scores.
+            if now and now.counter == state.counter:  # Otherwise a load may have replaced the weights since.
                 tx.run(
                     "write_scores", texts=terms["text"].to_list(), scores=terms["eigenvector"].to_list(), **now.marks
                 )
-                self._node.update(tx, scored_without=_exclusions(terms))
+                self._node.update(tx, now, scored_without=_exclusions(terms))
 
         self._node.publish(write_back)
         return scores.included(terms)
