@@ -51,7 +51,7 @@ def tables_of(graph):
             for a, name, b, values in graph["edges"]
             if name == kind.type
         ]
-        tables[kind.table] = pl.LazyFrame(rows)
+        tables[kind.table] = pl.LazyFrame(rows, ["source", "target", *kind.properties])
     found = [
         {"name": nodes[a]["name"], "term": nodes[b]["text"], **values}
         for a, name, b, values in graph["edges"]

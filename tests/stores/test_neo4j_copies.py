@@ -83,7 +83,8 @@ def test_copied_nodes_are_the_analysts_own(server, analyst):
     answers = {name: run(server, name, top=0) for name in library()}, server.terms(None).rows(), server.words()
     for label, key in (("Term", "text"), ("Document", "hash"), ("Expansion", "name"), ("FormerTerm", "text")):
         analyst(f"""MATCH (n:{label} {{workspace: $w}}) WITH collect(n) AS nodes UNWIND nodes AS n
-            CREATE (c:{label}), (other:Case) SET c = n {{.*, {key}: n.{key} + ' mine', own: $w}}, other = n {{.*, own: $w}}
+            CREATE (c:{label}), (other:Case)
+            SET c = n {{.*, {key}: n.{key} + ' mine', own: $w}}, other = n {{.*, own: $w}}
             FOREACH (r IN [(n)-[r]->() | r] | FOREACH (b IN [endNode(r)] |
                 CREATE (c)-[copy:$(type(r))]->(b) SET copy = properties(r)))""")
     analyst("MATCH (n:FormerTerm {own: $w}) REMOVE n.note")

@@ -46,7 +46,7 @@ def test_a_killed_load_leaves_a_whole_graph(annotated, analyst, kill, statement,
 
 
 @needs_server
-@pytest.mark.parametrize("cut_at", [b"CREATE (a)-[:MENTIONS", b"REMOVE n:TermweaveStaged", b"counter + 1"])
+@pytest.mark.parametrize("cut_at", [b"CREATE (a)-[r:MENTIONS", b"REMOVE n:TermweaveStaged", b"counter + 1"])
 def test_a_cut_connection_leaves_the_previous_graph(annotated, open_server, analyst, neo4j_server, cut_at):
     with relay(neo4j_server.uri, cut_at=cut_at) as uri, pytest.raises(StoreError, match="Cannot reach"):
         open_server(uri).load(sample(1))

@@ -14,7 +14,7 @@ _EDGE_BATCH = 10_000
 _LIKENESS = {
     "Term": "true",  # Each term is mentioned by a document.
     "Document": "[n.ids, n.source]",
-    "Expansion": "n.created",
+    "Expansion": "[n.created, n.seeds, n.queries]",
     "FormerTerm": "n.text",
     "FormerDocument": "n.hash",
     "FormerExpansion": "n.name",
