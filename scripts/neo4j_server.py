@@ -1,4 +1,4 @@
-"""Start or stop a local Neo4j with Graph Data Science: by Docker Compose where Docker runs, else on Java.
+"""Start or stop a local Neo4j with Graph Data Science: by Docker Compose where that runs, else on Java.
 
 The password comes from NEO4J_PASSWORD, and the ports from NEO4J_BOLT_PORT (7687) and NEO4J_HTTP_PORT (7474).
 """
@@ -6,25 +6,16 @@ The password comes from NEO4J_PASSWORD, and the ports from NEO4J_BOLT_PORT (7687
 import argparse
 import getpass
 import os
-import shutil
 import socket
-import subprocess
 import sys
 from pathlib import Path
 
+import neo4j_docker
 import neo4j_jars
 import psutil
 from neo4j_jars import ServerError
 
 ROOT = Path(__file__).resolve().parents[1]
-_COMPOSE = ["docker", "compose", "--file", str(ROOT / "docker-compose.yml")]
-
-
-def docker_runs() -> bool:
-    """Whether a Docker engine answers."""
-    return (
-        shutil.which("docker") is not None and subprocess.run(["docker", "info"], capture_output=True).returncode == 0
-    )
 
 
 def start(home: Path) -> None:
@@ -34,14 +25,17 @@ def start(home: Path) -> None:
         return
     password = _password()
     bolt, http = int(os.environ.get("NEO4J_BOLT_PORT", 7687)), int(os.environ.get("NEO4J_HTTP_PORT", 7474))
-    if docker_runs():
-        _compose(password, "up", "--detach", "--wait")
+    if _compose_runs():
+        neo4j_docker.start(password, bolt)
+        data = "the Docker volume termweave_data"
     else:
         _check_free(bolt, "NEO4J_BOLT_PORT")
         _check_free(http, "NEO4J_HTTP_PORT")
         server = neo4j_jars.start(home, password, bolt_port=bolt, http_port=http)
         (home / "pid").write_text(str(server.pid))
-    print(f"Neo4j is running, with its Browser at http://127.0.0.1:{http}. With NEO4J_PASSWORD set, use it by:")
+        data = str(home)
+    print(f"Neo4j is running, with its data in {data} and its Browser at http://127.0.0.1:{http}.")
+    print("With NEO4J_PASSWORD set, use it by:")
     print(f"  export TERMWEAVE_NEO4J_URI=bolt://127.0.0.1:{bolt}")
 
 
@@ -50,10 +44,19 @@ def stop(home: Path) -> None:
     if server := _running(home):
         server.terminate()
         server.wait()
-    elif docker_runs():
-        _compose("not needed to stop", "down")
+    elif _compose_runs():
+        neo4j_docker.stop()
     (home / "pid").unlink(missing_ok=True)
     print("Neo4j is stopped.")
+
+
+def _compose_runs() -> bool:
+    if not neo4j_docker.engine_runs():
+        return False
+    if not neo4j_docker.has_compose():
+        print("Docker has no Compose plugin here, so Java takes its place.", file=sys.stderr)
+        return False
+    return True
 
 
 def _running(home: Path) -> psutil.Process | None:
@@ -69,6 +72,8 @@ def _password() -> str:
     password = os.environ.get("NEO4J_PASSWORD") or (getpass.getpass("Neo4j password: ") if sys.stdin.isatty() else "")
     if len(password) < 8:
         raise ServerError("Set NEO4J_PASSWORD to a password of your choice, of at least 8 characters.")
+    if password.startswith("@@"):
+        raise ServerError("Neo4j's tools would read a leading @@ as @. Set NEO4J_PASSWORD to another password.")
     return password
 
 
@@ -77,11 +82,6 @@ def _check_free(port: int, variable: str) -> None:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         raise ServerError(f"Port {port} is not free. Stop what uses it, or set {variable}.") from error
-
-
-def _compose(password: str, *arguments: str) -> None:
-    if subprocess.run([*_COMPOSE, *arguments], env={**os.environ, "NEO4J_PASSWORD": password}).returncode:
-        raise ServerError("Docker Compose failed. Its message is above.")
 
 
 def main() -> None:

@@ -18,25 +18,34 @@ class Neo4jServer:
 
 @contextmanager
 def container():
+    """The image and the settings of docker-compose.yml, on a free port and with no volume."""
+    import yaml
+    from neo4j_docker import COMPOSE_FILE, has_gds
     from testcontainers.community.neo4j import Neo4jContainer
+    from testcontainers.core.config import testcontainers_config
 
+    service = yaml.safe_load(COMPOSE_FILE.read_text())["services"]["neo4j"]
     password = secrets.token_hex(12)
-    server = Neo4jContainer("neo4j:5.26-community", username="neo4j", password=password)
-    with server.with_env("NEO4J_PLUGINS", '["graph-data-science"]').with_env(
-        "NEO4J_dbms_usage__report_enabled", "false"
-    ):
+    server = Neo4jContainer(service["image"], username="neo4j", password=password)
+    for name, value in service["environment"].items():
+        if not value.startswith("${"):
+            server.with_env(name, value)
+    testcontainers_config.max_tries = 600  # Seconds. The image downloads GDS before it starts.
+    with server:
+        if not has_gds(server.get_connection_url(), password):
+            raise RuntimeError("the container could not download Graph Data Science")
         yield server.get_connection_url(), password
 
 
 @pytest.fixture(scope="session")
 def neo4j_server():
     import neo4j
+    from neo4j_docker import engine_runs
     from neo4j_jars import temporary_server
-    from neo4j_server import docker_runs
 
     with ExitStack() as stack:
         try:
-            uri, password = stack.enter_context(container() if docker_runs() else temporary_server())
+            uri, password = stack.enter_context(container() if engine_runs() else temporary_server())
         except Exception as error:
             if os.environ.get("CI", "").lower() in {"true", "1"}:
                 raise

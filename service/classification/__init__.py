@@ -8,12 +8,12 @@ from termweave.service.classification.options import TrainOptions
 if TYPE_CHECKING:
     from termweave.service.classification.classifier import Classifier
     from termweave.service.classification.documents import read_documents
-    from termweave.service.classification.encoder import Encoder
     from termweave.service.classification.evaluation import cross_validate, evaluate
     from termweave.service.classification.mapping import map_labels
     from termweave.service.classification.metrics import Evaluation
     from termweave.service.classification.training import train
     from termweave.service.classification.workspaces import annotate, label_from_judgements, label_from_seeds
+    from termweave.service.vectors.encoder import Encoder
 
 __all__ = [
     "Classifier",
@@ -31,7 +31,7 @@ __all__ = [
 ]
 _MODULES = {
     "Classifier": "classifier",
-    "Encoder": "encoder",
+    "Encoder": "classifier",
     "Evaluation": "metrics",
     "annotate": "workspaces",
     "cross_validate": "evaluation",

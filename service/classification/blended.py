@@ -18,7 +18,7 @@ def fit_blend(task: Task, *, kernel: bool) -> ShallowHead:
     task.progress("Counting features", 0, None)
     features, matrix = Features.fit(task.texts, views_for(task.texts), task.targets.shape[1])
     encoder = task.encoder if kernel else None
-    centre, vectors = centred(encoder.encode(task.texts, task.progress)) if encoder else (None, None)
+    centre, vectors = centred(encoder.encode(task.texts.full, task.progress)) if encoder else (None, None)
     # Ridge regression shrinks a small class the most. Higher targets for it give some of that back.
     sizes = task.targets.sum(axis=0)
     lifts = (sizes / sizes.mean()) ** (0.0 if task.several else -_TILT)

@@ -16,7 +16,6 @@ from termweave.loaders.readers.options import ReadOptions
 from termweave.service.classification import archive, neural
 from termweave.service.classification.calibration import probabilities
 from termweave.service.classification.documents import Source, read_documents
-from termweave.service.classification.encoder import Encoder, checked
 from termweave.service.classification.shallow import ShallowHead
 from termweave.service.classification.task import Head
 from termweave.service.classification.texts import Texts
@@ -24,6 +23,7 @@ from termweave.service.classification.word2vec import Word2VecHead
 from termweave.service.compute.arrays import Floats, Ints, blocks, offsets_of
 from termweave.service.compute.parallel import Workers
 from termweave.service.storage.settings import require_at_least
+from termweave.service.vectors.encoder import Encoder, checked
 
 _CHARACTERS_AT_ONCE = 2_000_000
 _LEAST_COST = 500

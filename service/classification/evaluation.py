@@ -12,7 +12,6 @@ from termweave.loaders.progress import Progress, silent
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.classification.classifier import Classifier
 from termweave.service.classification.documents import Source, read_documents
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.labels import (
     LABELLED,
     classes_of,
@@ -23,11 +22,12 @@ from termweave.service.classification.labels import (
     without,
 )
 from termweave.service.classification.metrics import TOP, Evaluation
-from termweave.service.classification.options import ENCODER, TrainOptions
+from termweave.service.classification.options import TrainOptions
 from termweave.service.classification.splits import FOLDS, deal, fingerprints, groups_of
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.training import train
 from termweave.service.storage.settings import require_at_least
+from termweave.service.vectors.encoder import ENGLISH, Encoder
 
 _ROWS = 20_000
 
@@ -79,7 +79,7 @@ def cross_validate(
     dealt = deal(groups_of(Texts(examples)), examples["labels"].list.first().rank("dense").to_numpy(), folds)
     if dealt.max() + 1 < folds:
         raise InputError(f"{folds} folds need as many unrelated examples, and there are {dealt.max() + 1}. Add some.")
-    options, encoder = replace(options, leave_out=(), checkpoint=None), Encoder(options.encoder or ENCODER)
+    options, encoder = replace(options, leave_out=(), checkpoint=None), Encoder(options.encoder or ENGLISH)
     parts = []
     for fold in range(folds):
         progress(f"Fold {fold + 1} of {folds}", 0, None)

@@ -11,7 +11,6 @@ Method = Literal["auto", "linear", "cosine", "svm", "lstm", "ulmfit", "bert", "r
 Cleaning = Literal["published", "none"]
 
 NEURAL = ("lstm", "ulmfit", "bert", "roberta")
-ENCODER = "Xenova/all-MiniLM-L6-v2"
 NO_ENCODER = "none"
 
 

@@ -36,7 +36,7 @@ def fit_propagation(task: Task) -> ShallowHead:
     texts = task.texts + task.unlabelled.head(MOST_DOCUMENTS)
     task.progress("Counting features", 0, None)
     features, matrix = Features.fit(texts, READABLE, classes)
-    centre, vectors = centred(task.encoder.encode(texts, task.progress)) if task.encoder else (None, None)
+    centre, vectors = centred(task.encoder.encode(texts.full, task.progress)) if task.encoder else (None, None)
     task.progress("Spreading labels", 0, None)
     places = _topics(matrix[:, features.columns("words")])
     if vectors is not None:

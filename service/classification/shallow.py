@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.features import READABLE, Features
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats, Ints, Matrix, owners
 from termweave.service.compute.linear import unit
 from termweave.service.text.languages import function_words
+from termweave.service.vectors.encoder import Encoder
 
 TERMS = 5
 _LEAST_SHARE = 0.1
@@ -99,7 +99,7 @@ class ShallowHead:
         """See `Head`."""
         matrix, vectors, known = self.features.transform(texts), None, [self.features.words]
         if self.encoder and self.centre is not None:
-            vectors = unit(self.encoder.encode(texts) - self.centre)
+            vectors = unit(self.encoder.encode(texts.full) - self.centre)
             known.append(self.encoder.words)
         names = self.features.table.select(pl.when(pl.col("view").is_in(READABLE)).then("name")).to_series()
         return Reading(

@@ -8,11 +8,11 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from termweave.loaders.progress import Progress
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.options import TrainOptions
 from termweave.service.classification.splits import deal
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats, Ints, Mask
+from termweave.service.vectors.encoder import Encoder
 
 
 @dataclass(frozen=True)

@@ -17,15 +17,15 @@ from termweave.service.classification.blended import fit_blend
 from termweave.service.classification.calibration import probabilities
 from termweave.service.classification.classifier import Classifier, Level
 from termweave.service.classification.documents import Source, read_documents
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.labels import LABELLED, examples_of, indicators, learnable, respell, subclasses
-from termweave.service.classification.options import ENCODER, NEURAL, NO_ENCODER, TrainOptions
+from termweave.service.classification.options import NEURAL, NO_ENCODER, TrainOptions
 from termweave.service.classification.propagation import MOST_DOCUMENTS, fit_propagation
 from termweave.service.classification.splits import fingerprints, first_of_each, groups_of
 from termweave.service.classification.task import Head, Task
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import WordVectors, fit_word2vec
 from termweave.service.compute.arrays import Mask
+from termweave.service.vectors.encoder import ENGLISH, Encoder
 
 FEW_A_CLASS = 20
 MOST_FEW = 3_000
@@ -134,7 +134,7 @@ def _encoder(task: Task, opened: Encoder | None) -> Encoder | None:
     name = task.options.encoder
     if name == NO_ENCODER:
         return None
-    encoder = opened or Encoder(name or ENCODER)
+    encoder = opened or Encoder(name or ENGLISH)
     if name is None:
         words = task.texts.words
         alphabetic = words.names.str.contains(r"^\D{3}|^[^\p{Latin}\d]").to_numpy()[words.ids]

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from termweave.service.classification.calibration import blend, held_out
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.learners import support_vectors
 from termweave.service.classification.shallow import Weights, strongest
 from termweave.service.classification.task import Reading, Task
@@ -16,6 +15,7 @@ from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats, Ints, Matrix, index_in, owners, tally
 from termweave.service.compute.linear import unit
 from termweave.service.vectors import word2vec
+from termweave.service.vectors.encoder import Encoder
 
 DIMENSIONS = 100
 _SCANT_WORDS = 20_000

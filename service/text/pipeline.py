@@ -1,19 +1,25 @@
 """Find a spaCy pipeline, fetching the English one if it is not on this machine."""
 
-import asyncio
+import io
 import logging
+import tarfile
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
+from backports import zstd
 
 from termweave.loaders.errors import InputError
+from termweave.service.storage.downloads import download
 from termweave.service.storage.settings import ENGLISH_MODEL
 
 _VERSION = "3.8.0"
-_SHA256 = bytes.fromhex("27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121")
+_NAME, _BUILD = f"spacy-model-{ENGLISH_MODEL}", "pyhd8ed1ab_0"
+_PACKAGE = f"{_NAME}-{_VERSION}-{_BUILD}"
+_PACKAGE_URL = f"pkg:conda/{_NAME}@{_VERSION}?build={_BUILD}&channel=conda-forge&subdir=noarch&type=conda"
+_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 
 log = logging.getLogger("termweave")
 
@@ -30,37 +36,33 @@ def locate(model: str) -> str:
     cached = platformdirs.user_cache_path("termweave") / f"{ENGLISH_MODEL}-{_VERSION}"
     if not cached.is_dir():
         log.warning("Fetching spaCy's English model (13 MB) from conda-forge into %s. This happens once.", cached)
-        _fetch(cached)
+        remedy = f"To work offline, install {ENGLISH_MODEL} yourself, or give --spacy-model its folder."
+        _unpack(download(_address(), _SHA256, name=ENGLISH_MODEL, remedy=remedy), cached)
     return str(cached)
 
 
-def _fetch(target: Path) -> None:
+def _address() -> str:
+    from packageurl.contrib.purl2url import get_download_url
+
+    return str(get_download_url(_PACKAGE_URL))  # type: ignore[no-untyped-call]
+
+
+def _unpack(package: bytes, target: Path) -> None:
+    """A .conda package is a zip file that holds its files as one .tar.zst."""
+    packed = zipfile.ZipFile(io.BytesIO(package)).read(f"pkg-{_PACKAGE}.tar.zst")
+    folder = f"site-packages/{ENGLISH_MODEL}/{target.name}/"
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        package = Path(scratch, "package")
+    with (
+        tarfile.open(fileobj=io.BytesIO(zstd.decompress(packed))) as archive,
+        tempfile.TemporaryDirectory(dir=target.parent) as scratch,
+    ):
+        for member in archive:
+            if member.name.startswith(folder) and (content := archive.extractfile(member)):
+                file = Path(scratch, member.name)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content.read())
         try:
-            with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
-                thread.submit(asyncio.run, _download(package, Path(scratch, "index"))).result()
-        except Exception as error:  # rattler's errors share no base class.
-            raise InputError(
-                f"Could not fetch spaCy's English model: {str(error).splitlines()[0]}. "
-                f"Install {ENGLISH_MODEL} yourself, or give --spacy-model its folder."
-            ) from error
-        try:
-            (package / "site-packages" / ENGLISH_MODEL / target.name).rename(target)
+            Path(scratch, folder).rename(target)
         except OSError:
             if not target.is_dir():  # Otherwise another process was quicker.
                 raise
-
-
-async def _download(destination: Path, index: Path) -> None:
-    from rattler import Client, Gateway, package_streaming
-
-    spec = f"spacy-model-{ENGLISH_MODEL} =={_VERSION}"
-    found = await Gateway(cache_dir=index).query(["conda-forge"], ["noarch"], [spec], recursive=False)
-    urls = [record.url for record in found[0] if record.sha256 == _SHA256]
-    if not urls:
-        raise LookupError("the channel has no package with the expected checksum")
-    digest, _ = await package_streaming.download_and_extract(Client(), urls[0], destination, _SHA256)
-    if digest != _SHA256:
-        raise LookupError("the download has the wrong checksum")

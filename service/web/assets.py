@@ -14,9 +14,8 @@ STATIC = Path(__file__).with_name("static")
 _POLICY = f"{NOTHING}; script-src 'self'; connect-src 'self'; img-src 'self' data:; style-src 'self'"
 _POLICIES = {"/": f"{_POLICY}; require-trusted-types-for 'script'; trusted-types 'none'", "/docs": _POLICY}
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-# These packages ship their makers' builds. They are read, never imported.
+# This package ships its makers' build of Swagger UI. It is read, never imported.
 _BORROWED = (
-    ("pyvis", "pyvis/lib/vis-9.1.2/vis-network.min.js"),
     ("fastapi-swagger", "fastapi_swagger/resources/swagger-ui-bundle.js"),
     ("fastapi-swagger", "fastapi_swagger/resources/swagger-ui.css"),
 )

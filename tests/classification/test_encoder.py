@@ -1,19 +1,13 @@
 """These use the real sentence encoder, which the first run downloads."""
 
-import os
 import shutil
 
-import polars as pl
 import pytest
 
 from classification import topics
 from termweave.loaders.errors import InputError
 from termweave.service.classification import Classifier, Encoder, TrainOptions, train
-from termweave.service.classification.texts import Texts
-
-
-def texts(*lines):
-    return Texts(pl.DataFrame({"title": [None] * len(lines), "text": lines}, schema_overrides={"title": pl.String}))
+from termweave.service.vectors import encoder
 
 
 @pytest.mark.parametrize("unlabelled", [None, topics.unlabelled(40, seed=1)])
@@ -23,24 +17,14 @@ def test_the_default_labels_words_that_it_never_saw(unlabelled, tmp_path):
     assert rows["label"].to_list() == ["space", "cooking", None]
 
 
-def test_a_vector_does_not_depend_on_the_other_texts():
-    alone, among = Encoder().encode(texts("a short one")), Encoder().encode(texts("a short one", "longer " * 300))
-    assert (alone[0] == among[0]).all()
-
-
-def test_the_runtime_reports_to_nobody(monkeypatch):
-    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
-    Encoder().encode(texts("word"))
-    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
-
-
 def test_a_folder_stands_in_for_the_download_and_may_move(tmp_path):
     folder = tmp_path / "encoder"
     folder.mkdir()
     for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
-        shutil.copy(Encoder()._file((name,), local_only=False), folder)
+        shutil.copy(encoder._find(encoder.ENGLISH, name, local_only=False), folder)
     train(topics.documents(3), TrainOptions(encoder=str(folder))).save(tmp_path / "model")
     moved = folder.rename(tmp_path / "moved")
+    assert Encoder(str(moved)).checksum == Encoder().checksum
     with pytest.raises(InputError, match="--encoder"):
         Classifier.load(tmp_path / "model")
     assert Classifier.load(tmp_path / "model", encoder=str(moved)).predict(["rocket"])["label"][0] == "space"

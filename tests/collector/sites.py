@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         site.requests.append(
             Request(time.monotonic(), self.client_address[0], self.command, self.path, dict(self.headers))
         )
-        route = site.routes.get(self.path, reply("Not found", status=404))
+        route = site.routes.get(self.path, site.otherwise)
         with suppress(OSError):
             (reply(route) if isinstance(route, str) else route)(self)
 
@@ -54,6 +54,7 @@ class Site(ThreadingHTTPServer):
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = routes
+        self.otherwise = reply("Not found", status=404)
         self.requests = []
         self.closing = threading.Event()
         self.port = self.socket.getsockname()[1]

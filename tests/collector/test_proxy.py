@@ -7,14 +7,14 @@ from termweave.service.collect import ProxyDownError, SearchPage
 ONION = "made-up-for-this-test.onion"
 
 
-@pytest.mark.parametrize("scheme", ["socks5h", "socks5"])
-def test_everything_goes_through_the_proxy(serve, socks, out, names, monkeypatch, scheme):
+# The two variables are tried apart, since NO_PROXY would turn HTTP_PROXY off.
+@pytest.mark.parametrize(("scheme", "variable"), [("socks5h", "HTTP_PROXY"), ("socks5", "NO_PROXY")])
+def test_everything_goes_through_the_proxy(serve, socks, out, names, monkeypatch, scheme, variable):
     hidden = serve({"/": page("Hidden", "/moved", "/a.png"), "/moved": redirect("/b"), "/b": page("Behind")})
     private, decoy = serve({}), serve({})
     index = serve({"/?q=a": page("", f"http://{ONION}:{hidden.port}/", private.url)})
     proxy = socks({ONION: "127.0.1.1", "index.example": "127.0.1.4"})
-    monkeypatch.setenv("HTTP_PROXY", decoy.url)
-    monkeypatch.setenv("NO_PROXY", "*")
+    monkeypatch.setenv(variable, decoy.url if variable == "HTTP_PROXY" else "*")
     search = SearchPage(template=f"http://index.example:{index.port}/?q={{query}}", queries=["a"], result_selector="a")
     run(out, search=search, depth=1, proxy=proxy.url.replace("socks5h", scheme))
     assert texts(out) == ["Behind", "Hidden"]

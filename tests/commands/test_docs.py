@@ -13,7 +13,10 @@ from termweave.service import Workspace
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = [path for path in sorted(ROOT.glob("service/**/*.py")) if ">>> " in path.read_text()]
+SOURCES = [
+    path for folder in ("cli", "cypher", "loaders", "service") for path in sorted(ROOT.glob(f"{folder}/**/*.py"))
+]
+EXAMPLES = [path for path in SOURCES if ">>> " in path.read_text()]
 
 
 def blocks(page, language):

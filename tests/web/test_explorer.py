@@ -1,4 +1,5 @@
 import getpass
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -105,6 +106,33 @@ def test_a_click_on_the_network_opens_the_term(explorer):
     node = drawn.value.json()["nodes"][3]
     explorer.click("#network", position={"x": node["x"], "y": node["y"]})
     expect(explorer.locator("#detail .subject")).to_have_text(node["term"])
+
+
+def test_the_network_pans_and_zooms_and_a_term_can_be_moved(explorer):
+    ask(explorer, SEED)
+    mouse, frame = explorer.mouse, explorer.locator("#network").bounding_box()
+    seed, other = explorer.locator("#network .seed text"), explorer.locator("#network .found text").first
+
+    def centre(label):
+        box = label.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(x, y):
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + 30, y + 20, steps=2)
+        mouse.up()
+
+    (x, y), still = centre(seed), centre(other)
+    drag(x, y)
+    assert (*centre(seed), *centre(other)) == pytest.approx((x + 30, y + 20, *still), abs=1)
+    assert explorer.locator("#network .chosen").count() == 0
+    drag(frame["x"] + 2, frame["y"] + 2)
+    assert centre(seed) == pytest.approx((x + 60, y + 40), abs=1)
+    mouse.move(*centre(seed))
+    mouse.wheel(0, -100)
+    expect(explorer.locator("#network svg > g")).to_have_attribute("transform", re.compile(r"scale\(1\.1\)"))
+    assert centre(seed) == pytest.approx((x + 60, y + 40), abs=1)
 
 
 def test_a_click_on_a_count_lists_the_hits(explorer, workspace):

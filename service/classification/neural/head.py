@@ -9,12 +9,12 @@ import torch
 
 from termweave.service.classification import archive
 from termweave.service.classification.cleaning import clean
-from termweave.service.classification.encoder import Encoder
 from termweave.service.classification.neural.loop import arrays_of, batches, device, restore
 from termweave.service.classification.neural.recurrent import AwdLstm, Lstm
 from termweave.service.classification.task import Reading
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Floats
+from termweave.service.vectors.encoder import Encoder
 
 
 @dataclass

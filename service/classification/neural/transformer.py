@@ -9,9 +9,9 @@ import transformers
 from tokenizers import Tokenizer
 from torch import nn
 
-from termweave.service.classification.hub import fetch
 from termweave.service.classification.neural.loop import half_precision, pad
 from termweave.service.classification.texts import Texts
+from termweave.service.storage.downloads import from_hub
 
 TOKENS = 256
 
@@ -49,7 +49,7 @@ class Transformer(nn.Module):
 
         transformers.logging.set_verbosity_error()  # It warns that the new classification layer is untrained.
         transformers.logging.disable_progress_bar()
-        return fetch(name, load, remedy="Give --encoder the name or folder of a Hugging Face encoder.")
+        return from_hub(name, load, remedy="Give --encoder the name or folder of a Hugging Face encoder.")
 
     def encode(self, texts: Texts) -> list[list[int]]:
         """Return each text's first tokens."""

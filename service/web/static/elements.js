@@ -3,7 +3,7 @@
 /** Make an element from "tag.class.class", its attributes and its children. An `on...` attribute is a listener. */
 export function element(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const made = ["svg", "rect"].includes(tag)
+  const made = ["svg", "g", "line", "rect", "text"].includes(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   made.classList.add(...classes);
