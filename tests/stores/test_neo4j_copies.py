@@ -113,3 +113,11 @@ def test_copied_edges_are_the_analysts_own(server, analyst):
     for build in ("second", "third"):
         server.load(replace(TABLES, build=build))
         assert contents(server)["edges"] == doubled
+
+
+def test_a_graph_whose_ids_changed_can_be_marked_again(original, analyst):
+    analyst("MATCH (n {workspace: $w}) OPTIONAL MATCH (n)-[r]->() SET n.termweave_id = -1, r.termweave_id = -1")
+    analyst("MATCH (w:TermweaveWorkspace {workspace_id: $w}) REMOVE w.termweave_id")
+    assert original.words() == ["a", "b"]
+    assert not original.load(NEWER)
+    assert analyst(NOTES) == [(3,)]

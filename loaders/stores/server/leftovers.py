@@ -4,7 +4,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.loaders.stores.server import additions, staging
-from termweave.loaders.stores.server.state import Lease
+from termweave.loaders.stores.server.lease import Lease
 
 STEP = "Clearing the old graph"
 

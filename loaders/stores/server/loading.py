@@ -10,8 +10,9 @@ from termweave.loaders.stores.schema import NODE_KINDS
 from termweave.loaders.stores.server import additions, comparing, leftovers, overlay, staging
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.indexes import ensure_indexes
+from termweave.loaders.stores.server.lease import Lease
 from termweave.loaders.stores.server.scores import fingerprint
-from termweave.loaders.stores.server.state import Lease, Marks, State, StateNode
+from termweave.loaders.stores.server.state import Marks, State, StateNode
 
 
 def load(node: StateNode, tables: GraphTables, progress: Progress) -> bool:

@@ -5,7 +5,8 @@ from termweave.loaders.stores.overlay import PARTS, Overlay
 from termweave.loaders.stores.schema import DOCUMENT, NODE_KINDS, TERM
 from termweave.loaders.stores.server import additions, leftovers, loading, overlay
 from termweave.loaders.stores.server.connection import Transaction
-from termweave.loaders.stores.server.state import Lease, StateNode
+from termweave.loaders.stores.server.lease import Lease
+from termweave.loaders.stores.server.state import StateNode
 
 _DETAILS = dict.fromkeys(DOCUMENT.properties.keys() - {DOCUMENT.key})
 

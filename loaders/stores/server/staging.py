@@ -16,7 +16,7 @@ from termweave.loaders.progress import Progress
 from termweave.loaders.stores.base import GraphTables
 from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS, EdgeKind, NodeKind
 from termweave.loaders.stores.server.connection import Transaction
-from termweave.loaders.stores.server.state import Lease
+from termweave.loaders.stores.server.lease import Lease
 
 STEP = "Loading Neo4j"
 NODE_BATCH = 10_000

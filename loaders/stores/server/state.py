@@ -10,7 +10,7 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from termweave.loaders.errors import StoreError, TermweaveError
 from termweave.loaders.stores.base import Home
@@ -198,50 +198,6 @@ class StateNode:
         names = {field.name for field in fields(State)}
         records = (row["state"] for row in tx.run("state", lineage=self.workspace_id))
         return [State(**{name: record[name] for name in names & record.keys()}) for record in records]
-
-
-class Lease:
-    """One load's right to write, which lasts until a newer load claims the workspace."""
-
-    def __init__(self, node: StateNode) -> None:
-        self.node = node
-        self._token = secrets.token_hex(16)
-        node.connection.write(self._claim)
-        state = self._require(node.get())
-        self.workspace, self.build = state.name, state.build
-
-    def check(self, tx: Transaction) -> State:
-        """Take the lock, and fail unless this load still has the right."""
-        return self._require(self.node.lock(tx))
-
-    def write(self, work: Callable[[Transaction, State], T]) -> T:
-        """Run `work` in one transaction, under the lock."""
-        return self.node.connection.write(lambda tx: work(tx, self.check(tx)))
-
-    def run(self, name: str, parts: dict[str, str] | None = None, /, **parameters: Any) -> list[Any]:
-        """Run one statement under the lock, with `$workspace` bound."""
-        return self.write(lambda tx, _: tx.run(name, parts, workspace=self.workspace, **parameters))
-
-    def run_then_check(self, name: str, parts: dict[str, str], /, **parameters: Any) -> None:
-        """As `run` but without the lock, for a statement that only adds to staged nodes, so that two can run at once.
-
-        If this load still has the right afterwards, the nodes were its own. A newer load deletes them, edges and all.
-        """
-
-        def work(tx: Transaction) -> None:
-            tx.run(name, parts, workspace=self.workspace, **parameters)
-            self._require(self.node.look(tx))
-
-        self.node.connection.write(work)
-
-    def _claim(self, tx: Transaction) -> None:
-        if state := self.node.lock(tx):
-            self.node.update(tx, state, loading=self._token)
-
-    def _require(self, state: State | None) -> State:
-        if state is None or state.loading != self._token:
-            raise StoreError("A newer load of this workspace took over, so this one stopped. Let that one finish.")
-        return state
 
 
 def _digest(text: str) -> str:
