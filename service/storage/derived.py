@@ -30,6 +30,7 @@ class Derived:
         with self._folder.reporting_disk_errors(), self._lock:
             if self.sweep() != build:
                 raise ChangedError("The workspace changed while its graph was being read. Try again.")
+            (self._folder.path / DERIVED).mkdir(mode=0o700, exist_ok=True)
             yield
 
     def sweep(self) -> str | None:

@@ -40,7 +40,10 @@ def test_settings_are_kept_and_a_stop_list_is_read_as_saved(on, topics, tmp_path
     before = topics.status()["terms"]
     assert on("build", "--stop-words", stop_list, "--format", "json").rows[0]["terms"] == before - 2
     assert on("build", "--window", 3, "--format", "json").rows[0]["terms"] == before - 2
-    assert "orbit" not in on("expand", "rocket").out + on("rank", "--top", 0).out
+    for output in (on("expand", "rocket").out, on("rank", "--top", 0).out):
+        assert "comet" not in output
+        assert "orbit" not in output
+        assert "planet" in output
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,18 @@
 """The main job, from the command line, against a real server."""
 
 import json
+import os
+import shutil
 import socket
 import uuid
+from pathlib import Path
 
 import pytest
-from corpora import topical
+from api.folders import files_with
+from corpora import about, topical
+from stored.graphs import restore
+
+from termweave.service import InputError, StoreError, Workspace
 
 pytestmark = pytest.mark.neo4j
 
@@ -79,3 +86,133 @@ def test_a_wrong_password_or_an_unreachable_server_is_one_message(on, monkeypatc
         assert (failed.status, len(failed.err.splitlines())) == (1, 1)
         assert cause in failed.err
     assert "not-the-password" not in refused.err
+
+
+NOTES = "MATCH (n {workspace: $workspace}) WHERE n.note IS NOT NULL RETURN n.note ORDER BY n.note"
+SECRETS = [{"id": f"secret-{n}", "text": about("quorzle", "rocket", noun)} for n, noun in enumerate(["orbit", "comet"])]
+
+
+@pytest.fixture
+def noted(on, neo4j_server, tmp_path):
+    """A workspace with notes on a secret document and its word, on a former term, and on an expansion."""
+    (path,) = tmp_path.glob("case*")
+    with Workspace(path, neo4j=neo4j_server.uri) as workspace:
+        workspace.add(SECRETS, source="secrets")
+        workspace.build()
+        for note, node in {
+            "document": "Document {id: 'secret-0'}",
+            "expansion": "Expansion",
+            "former": "Term {text: 'violin'}",
+            "word": "Term {text: 'quorzle'}",
+        }.items():
+            on.cypher(f"MATCH (n:{node}) WHERE n.workspace = $workspace SET n.note = '{note}'")
+        workspace.build(stop_words=["violin"])
+        yield workspace
+
+
+def notes(on):
+    return [row[0] for row in on.cypher(NOTES)]
+
+
+def on_server(on, word):
+    return word in str(
+        on.cypher("MATCH (n {workspace: $workspace}) RETURN properties(n), [(n)-[r]->() | properties(r)]")
+    )
+
+
+def test_a_removal_finds_the_server_and_asks_before_it_erases_a_note(on, noted, cli):
+    assert "1 label(s), note(s) and link(s) on terms" in cli("remove", "secrets", "-w", noted.path).err
+    assert on_server(on, "quorzle")
+    assert cli("remove", "secrets", "--yes", "-w", noted.path).status == 0
+    assert not on_server(on, "quorzle")
+    assert not on_server(on, "secret-")
+    assert notes(on) == ["document", "expansion", "former"]
+    noted.add(SECRETS, source="secrets")
+    noted.build()
+    assert noted.query("MATCH (d:Document {id: 'secret-0', workspace: $workspace}) RETURN d.note AS n") == [
+        {"n": "document"}
+    ]
+    assert files_with(os.environ["NEO4J_PASSWORD"], noted.path) == []
+
+
+def test_a_removal_that_cannot_reach_the_server_says_so_and_is_finished_later(
+    on, noted, cli, neo4j_server, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.delenv("NEO4J_PASSWORD")
+        done = cli("remove", "secrets", "-w", noted.path)
+    assert done.status == 0
+    assert f"Left: the removed text is still in the graph at {neo4j_server.uri}" in done.err
+    assert files_with("quorzle", noted.path) == []
+    assert "A removal is not finished" in on("build").err
+    assert "word" in notes(on)
+    assert cli("remove", "secrets", "--yes", "-w", noted.path).status == 0
+    assert not on_server(on, "quorzle")
+    assert "has no source" in cli("remove", "secrets", "-w", noted.path).err
+
+
+def test_a_removal_whose_rebuild_fails_has_erased_the_text_and_can_be_run_again(on, noted, monkeypatch):
+    def fail(*args, **kwargs):
+        raise InputError("No tagger.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("termweave.service.build.builder.write_build", fail)
+        with pytest.raises(InputError, match="have left the folder"):
+            noted.remove("secrets", yes=True)
+    assert not on_server(on, "quorzle")
+    assert noted.remove("secrets") == 0
+    assert len(noted.rank(top=3)) == 3
+
+
+def test_a_copy_costs_the_original_nothing_and_a_move_keeps_the_graph(on, noted, neo4j_server, tmp_path):
+    copy = Workspace(shutil.copytree(noted.path, tmp_path / "backup"), neo4j=neo4j_server.uri)
+    before = on.cypher("MATCH (n {workspace: $workspace}) RETURN n ORDER BY elementId(n)")
+    with pytest.raises(StoreError, match="This folder is a copy"):
+        copy.expand(["violin"], name="other")
+    Workspace(copy.path).remove("secrets", yes=True)
+    assert copy.build()["neo4j_workspace"] == "backup"
+    copy.delete_expansion("space")
+    copy.unload()
+    assert on.cypher("MATCH (n {workspace: $workspace}) RETURN n ORDER BY elementId(n)") == before
+
+    name = noted.path.name
+    moved = Workspace(noted.path.rename(tmp_path / "moved"), neo4j=neo4j_server.uri)
+    assert moved.status()["neo4j_workspace"] == name
+    assert copy.build(take_over=True)["neo4j_workspace"] == name
+    assert len(notes(on)) == 4
+
+
+def test_exclusions_on_the_server_hold_without_it(on, cli, tmp_path):
+    (path,) = tmp_path.glob("case*")
+    term = on.first[0]["paths"][0][-1]
+    on.cypher(f"MATCH (t:Term {{workspace: $workspace, text: '{term}'}}) SET t:Excluded")
+    rows, central = on("expand", "--name", "space").rows, scores(on("rank", "--top", 0))
+    assert term not in cli("export", "--name", "space", "--format", "list", "-w", path).out.split()
+    assert len(on("expansions", uri=None).rows) == 2
+    assert on("expand", "rocket", uri=None).rows == rows
+    assert scores(on("rank", "--top", 0, uri=None)) == pytest.approx(central, abs=1e-9)
+
+
+def test_a_changed_weight_is_overwritten_by_the_next_build(on):
+    before = scores(on("rank", "--top", 0))
+    on.cypher(
+        "MATCH (:Term {workspace: $workspace, text: 'oven'})-[r:CO_OCCURS]-() WITH r LIMIT 1 SET r.weight = 99999"
+    )
+    assert scores(on("rank", "--top", 0)) != pytest.approx(before, abs=1e-3)
+    assert on("build").status == 0
+    assert scores(on("rank", "--top", 0)) == pytest.approx(before, abs=1e-9)
+
+
+def test_a_released_workspace_opens_with_its_released_graph(neo4j_server, tmp_path):
+    name = uuid.uuid4().hex
+    path = shutil.copytree(Path(__file__).parents[1] / "stored/format1", tmp_path / name)
+    manifest = json.loads((path / "manifest.json").read_text())
+    (path / "manifest.json").write_text(json.dumps(manifest | {"id": name}))
+    restore(neo4j_server.driver, "graph1", workspace_id=name, name=name)
+    added = """MATCH (n {workspace: $workspace}) WHERE n.note IS NOT NULL OR n:Excluded
+    RETURN coalesce(n.text, n.hash, n.name) AS subject, n.note AS note, n:Excluded AS excluded ORDER BY subject"""
+    with Workspace(path, neo4j=neo4j_server.uri, password=neo4j_server.password) as workspace:
+        before = workspace.query(added)
+        assert len(before) > 3
+        assert workspace.build()["neo4j_workspace"] == name
+        assert workspace.query(added) == before

@@ -163,8 +163,8 @@ def test_removal_leaves_nothing_behind(tmp_path, folder, monkeypatch, what):
     kept = save(tmp_path / "secret.zip.csv", "text\nshared\nmine\n")
     secret = save(tmp_path / "secret.zip", zipped({"hidden.csv": "id,text\n1,zebra\n2,shared\n3,\n4,zebra crossing\n"}))
     ingest(folder, [secret, kept], DEFAULTS)
-    save(folder.path / "builds" / "b" / "terms", "zebra")
-    folder.commit(replace(folder.manifest(), build="b"))
+    save(folder.path / "builds" / ("b" * 16) / "terms", "zebra")
+    folder.commit(replace(folder.manifest(), build="b" * 16))
     assert Workspace(folder.path).remove(what.format(root=tmp_path)) == 3
 
     fresh = Folder(tmp_path / "fresh")

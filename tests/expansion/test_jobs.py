@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from api.folders import files_with
 from corpora import TOPICS, about
 
 from termweave.service import InputError, Workspace, WorkspaceError
@@ -139,9 +140,8 @@ def test_removing_a_source_leaves_nothing_of_it_in_saved_expansions(topics):
     topics.judge("space", [("term", "zorbulon", True), ("document", "secret-0", True), ("document", "space-1", True)])
     assert "zorbulon" in terms(topics.expand(name="space"))
     topics.query("RETURN 1 AS one")
+    assert files_with("secret-", topics.path / "documents")
     dormant = topics.show("secret-0")["hash"].item()
     topics.remove("leak", yes=True)
     assert topics.judgements("space", history=True)["subject"].to_list() == [dormant, "space-1"]
-    for path in (path for path in topics.path.rglob("*") if path.is_file()):
-        assert b"zorbulon" not in path.read_bytes(), path
-        assert b"secret-" not in path.read_bytes(), path
+    assert files_with("zorbulon", topics.path) == files_with("secret-", topics.path) == []
