@@ -7,11 +7,12 @@ demo: install  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
 
 test: install  ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: install  ## Check style and types
+lint: install  ## Check style, the order of imports, and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PYTHONPATH=.venv/src $(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/mypy scripts
 

@@ -113,10 +113,10 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
 def drawn_seeds(snapshot: Snapshot, taken: set[str], draw: int) -> dict[str, str]:
     """For up to 25 labels, draw a word that is 55% precise and finds 8-70% of the label, favouring the commoner."""
     build, chance, seeds = snapshot.build, np.random.default_rng(draw), {}
-    holders, texts = build.document_graph.holders, build.vocabulary
+    holders, texts = build.document_graph.postings, build.vocabulary
     sizes = snapshot.corpus.occurrences["labels"].explode().value_counts().filter(pl.col("count") >= 100)
     for label in chance.permutation(sizes["labels"].sort().to_list()).tolist():
-        relevant = evaluation.from_label(snapshot.corpus, label).relevant[build.independent]
+        relevant = evaluation.from_label(snapshot.corpus, label).relevant[build.units.independent]
         right = holders @ relevant
         fits = (right >= 0.55 * np.diff(holders.indptr)) & (right >= 20) & (abs(right / relevant.sum() - 0.39) <= 0.31)
         fitting = np.flatnonzero(fits & build.usable & ~(texts.str.contains(" ") | texts.is_in(list(taken))).to_numpy())
@@ -143,7 +143,7 @@ def judged_f1(workspace: Workspace, snapshot: Snapshot, seed: str, truth: evalua
         asked = workspace.next_to_judge("judged")["hash"].item()
         document = hashes.search_sorted(asked)
         workspace.judge("judged", [("document", asked, bool(truth.relevant[document]))], author="labels")
-        unjudged[snapshot.build.originals == document] = False
+        unjudged[snapshot.build.units.originals == document] = False
     spec = saved.load(workspace._folder, "judged").spec()
     workspace.delete_expansion("judged")
     rest = replace(truth, valid=truth.valid & unjudged, relevant=truth.relevant & unjudged)

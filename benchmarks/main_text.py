@@ -22,7 +22,7 @@ import trafilatura
 
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.pages import extract_page
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.corpus.ingest import ingest
 from termweave.service.storage.folder import Folder
 

@@ -15,8 +15,8 @@ from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.expansion.options import GraphMethod, Method, Model, ModelOptions, Similarity
-from termweave.service.graph.options import Engine
+from termweave.service.expansion.options import Model, ModelOptions, Similarity
+from termweave.service.graph.options import Engine, Method, StructureMethod
 
 if TYPE_CHECKING:
     import polars as pl
@@ -86,7 +86,7 @@ def run(
 
 
 def rank(
-    method: Annotated[Literal[Method, GraphMethod], typer.Option(help="How to score terms.")] = "eigenvector",
+    method: Annotated[Literal[Method, StructureMethod], typer.Option(help="How to score terms.")] = "eigenvector",
     seeds: Seeds = None,
     exclude: Exclude = None,
     engine: Annotated[Engine, typer.Option(help="What computes whole-graph centrality.")] = "adjacency",

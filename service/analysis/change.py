@@ -10,7 +10,7 @@ from termweave.loaders.errors import InputError
 from termweave.service.analysis.trends import dated
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Floats, Ints, Matrix, distinct_counts, document_frequency, spans, tally
+from termweave.service.compute.arrays import Floats, Ints, Matrix, document_frequency, spans, tally
 from termweave.service.corpus.stored import Corpus
 
 LEAST_DOCUMENTS = 2
@@ -40,19 +40,21 @@ def split(corpus: Corpus, build: Build, since: date | None, until: date | None) 
     if later.all() or not later.any():
         lacking = "before" if later.any() or not since else "in"
         raise InputError(f"No document is dated {lacking} the period. {span} Choose another --since or --until.")
-    groups = build.originals[days["document"].to_numpy()]
-    return Split(days["since"][0], distinct_counts(groups[~later])[0], distinct_counts(groups[later])[0])
+    documents, originals_of = days["document"].to_numpy(), build.units.originals_of
+    return Split(days["since"][0], originals_of(documents[~later]), originals_of(documents[later]))
 
 
-def rising(snapshot: Snapshot, halves: Split) -> pl.DataFrame:
+def rising(snapshot: Snapshot, since: date | None, until: date | None) -> pl.DataFrame:
     """List the terms that a larger share of the documents holds in the period than before it, by `log_likelihood`."""
+    halves = split(snapshot.corpus, snapshot.build, since, until)
     return _compared(snapshot, snapshot.build.tfidf, halves).filter(pl.col("score") > 0)
 
 
-def neighbour_changes(snapshot: Snapshot, halves: Split, term: int) -> pl.DataFrame:
+def neighbour_changes(snapshot: Snapshot, term: int, since: date | None, until: date | None) -> pl.DataFrame:
     """Among the documents that hold `term`, compare the shares in which each other term co-occurs with it."""
-    holders, near = _near(snapshot.build, term)
-    before, during = (np.intersect1d(half, holders) for half in (halves.before, halves.during))
+    halves = split(snapshot.corpus, snapshot.build, since, until)
+    postings, near = _near(snapshot.build, term)
+    before, during = (np.intersect1d(half, postings) for half in (halves.before, halves.during))
     if not len(before) or not len(during):
         raise InputError(
             f"No document {'from' if len(before) else 'before'} {halves.since}{' on' if len(before) else ''} holds "
@@ -113,7 +115,7 @@ def _near(build: Build, term: int) -> tuple[Ints, Matrix]:
     elif settings.scope == "sentence":
         starts = np.searchsorted(sequence.sentences, sequence.sentences[at], "left")
         ends = np.searchsorted(sequence.sentences, sequence.sentences[at], "right")
-    reaches = pl.DataFrame({"group": build.originals[documents], "start": starts, "end": ends}).unique()
+    reaches = pl.DataFrame({"group": build.units.originals[documents], "start": starts, "end": ends}).unique()
     groups, starts, ends = (column.to_numpy() for column in reaches)
     rows, others = np.repeat(groups, ends - starts), sequence.ids[spans(starts, ends - starts)]
-    return groups, tally(rows[others != term], others[others != term], (len(build.originals), len(build.terms)))
+    return groups, tally(rows[others != term], others[others != term], (len(build.units.originals), len(build.terms)))

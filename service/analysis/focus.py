@@ -8,10 +8,10 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Ints, Mask, distinct_counts, document_frequency, occurrences
-from termweave.service.expansion.spec import listed
+from termweave.service.compute.arrays import Ints, Mask, Matrix, document_frequency, occurrences
+from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import Operation
+from termweave.service.search.query import Operation, listed
 from termweave.service.text.sequence import Sequence as TermSequence
 from termweave.service.text.spellings import fold
 
@@ -51,11 +51,10 @@ def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) 
     kept = (seeded if seeds else ~seeded) & ~excluded
     if not kept.any():
         raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
-    groups, _ = distinct_counts(build.originals[kept])
     silenced = np.zeros(len(build.vocabulary), bool)
     if exclude:
-        silenced = build.document_graph.holders @ ~excluded[build.independent] == 0
-    return Focus(seeds, exclude, seeded, excluded, silenced, groups, entries_of(build, seeds))
+        silenced = build.document_graph.postings @ ~excluded[build.units.independent] == 0
+    return Focus(seeds, exclude, seeded, excluded, silenced, build.units.originals_of(kept), entries_of(build, seeds))
 
 
 def matching(build: Build, phrases: Sequence[str]) -> Mask:
@@ -66,14 +65,19 @@ def matching(build: Build, phrases: Sequence[str]) -> Mask:
 
 def sequence_of(build: Build, groups: Ints) -> TermSequence:
     """Return the terms of the documents in some groups of near-duplicates."""
-    return build.sequence.select(np.flatnonzero(np.isin(build.originals, groups)))
+    return build.sequence.select(np.flatnonzero(np.isin(build.units.originals, groups)))
+
+
+def weights_of(build: Build, sequence: TermSequence) -> Matrix:
+    """Count the co-occurrences in some documents, as the build did in all."""
+    return cooccurrence(sequence, len(build.terms), scope=build.settings.scope, window=build.settings.window)
 
 
 def term_counts(build: Build, excluded: Mask) -> pl.DataFrame:
     """Return the build's terms, with their `documents` and `frequency` outside the `excluded` documents."""
     if not excluded.any():
         return build.terms
-    groups = np.unique(build.originals[~excluded])
+    groups = build.units.originals_of(~excluded)
     frequency = occurrences([sequence_of(build, groups).ids], len(build.terms))
     return build.terms.with_columns(documents=document_frequency(build.tfidf[groups]), frequency=frequency)
 

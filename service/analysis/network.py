@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import make_focus, sequence_of, term_counts
+from termweave.service.analysis.focus import make_focus, sequence_of, term_counts, weights_of
 from termweave.service.analysis.names import named
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
@@ -17,8 +17,8 @@ from termweave.service.compute.arrays import Ints, Mask, Matrix, index_in, owner
 from termweave.service.compute.arrays import top as best
 from termweave.service.compute.memo import per_owner
 from termweave.service.graph.communities import strength
-from termweave.service.graph.cooccurrence import cooccurrence
-from termweave.service.graph.cooccurrence import edges as edge_table
+from termweave.service.graph.cooccurrence import edge_table
+from termweave.service.storage.settings import require_at_least
 
 DRAWN = 60
 EDGES_PER_TERM = 2
@@ -45,18 +45,17 @@ def drawing(snapshot: Snapshot, terms: Sequence[str], top: int, exclude: Sequenc
 
     Documents that hold one of `exclude` count for nothing.
     """
+    require_at_least("top", top, 0)
     build, focus = snapshot.build, make_focus(snapshot.build, (), exclude)
     documents = term_counts(build, focus.excluded)["documents"]
     allowed = snapshot.allowed & ~focus.silenced[: len(build.terms)]
     if exclude:
-        sequence, settings = sequence_of(build, focus.groups), build.settings
-        weights = cooccurrence(sequence, len(build.terms), scope=settings.scope, window=settings.window)
-        associations = _associations(edge_table(weights), documents)
+        associations = _associations(edge_table(weights_of(build, sequence_of(build, focus.groups))), documents)
     else:
         associations = _all_associations(build)
     count = top or len(build.terms)
     if terms:
-        given = find_terms(build, terms)
+        given = find_terms(build, [terms] if isinstance(terms, str) else terms)
         chosen = _around(associations.places, given[allowed[given]], allowed, count)
     else:
         chosen = _spread(build.terms, allowed, count)

@@ -1,14 +1,37 @@
 """The single rankings. Each gives every term a score, or -inf if the term is not ranked."""
 
+from typing import get_args
+
 import numpy as np
+import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import Focus, sequence_of, term_counts
+from termweave.service.analysis.focus import Focus, sequence_of, term_counts, weights_of
 from termweave.service.build.snapshot import Snapshot
-from termweave.service.compute.arrays import Floats, Ints, Mask, document_frequency
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Floats, Ints, Mask, document_frequency, top
 from termweave.service.compute.linear import dots, unit
-from termweave.service.graph.cooccurrence import cooccurrence
+from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.graph.scores import jlh as jlh_score
+from termweave.service.storage.settings import require_at_least, require_choice
+
+
+def check(method: str, engine: str, count: int, *, is_whole_graph: bool) -> None:
+    """Refuse the choices of a ranking that do not go together."""
+    require_choice("method", method, (*get_args(Method), *get_args(StructureMethod)))
+    require_choice("engine", engine, get_args(Engine))
+    require_at_least("top", count, 0)
+    if engine == "gds" and not (is_whole_graph and method == "eigenvector"):
+        raise InputError("--engine gds ranks the whole graph by eigenvector. Leave out --seed, --exclude and --method.")
+    if method in get_args(StructureMethod) and not is_whole_graph:
+        raise InputError(f"--method {method} ranks the whole graph. Leave out --seed and --exclude.")
+
+
+def table(build: Build, focus: Focus, scores: Floats, count: int) -> pl.DataFrame:
+    """List the top terms by their scores."""
+    chosen = top(scores, count)
+    terms = term_counts(build, focus.excluded)[chosen]
+    return terms.select(pl.col("text").alias("term"), pl.Series("score", scores[chosen]), "documents", "frequency")
 
 
 def tfidf(snapshot: Snapshot, focus: Focus) -> Floats:
@@ -25,7 +48,7 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
     if not focus.seeds and not focus.exclude:
         return snapshot.centrality
     sequence = sequence_of(build, focus.groups)
-    weights = cooccurrence(sequence, len(build.terms), scope=build.settings.scope, window=build.settings.window)
+    weights = weights_of(build, sequence)
     present = np.flatnonzero(_ranked(snapshot, focus) & (np.bincount(sequence.ids, minlength=len(build.terms)) > 0))
     scores = np.full(len(build.terms), -np.inf)
     scores[present] = eigenvector_centrality(weights[present][:, present])
@@ -47,7 +70,7 @@ def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
     build = snapshot.build
     in_focus = document_frequency(build.tfidf[focus.groups])
     in_corpus = term_counts(build, focus.excluded)["documents"].to_numpy()
-    scores = jlh_score(in_focus, len(focus.groups), in_corpus, len(np.unique(build.originals[~focus.excluded])))
+    scores = jlh_score(in_focus, len(focus.groups), in_corpus, len(build.units.originals_of(~focus.excluded)))
     return np.where(_ranked(snapshot, focus) & (scores > 0), scores, -np.inf)
 
 

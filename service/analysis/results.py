@@ -46,18 +46,18 @@ class Filters:
         return occurrences.filter(kept)
 
 
-def search(build: Build, corpus: Corpus, text: str, *, top: int, filters: Filters) -> pl.DataFrame:
+def search(corpus: Corpus, build: Build, text: str, *, top: int, filters: Filters) -> pl.DataFrame:
     """Return the occurrences that match, best first by BM25."""
     query = parse(text)
     filters.check(corpus)
     matcher = Matcher(build.index, [query])
-    documents = corpus.occurrences["document"].to_numpy()
+    documents = build.units.document_of
     scored = corpus.occurrences.with_columns(score=matcher.scores(query)[documents].round(4))
     found = filters.apply(detailed(build, scored.filter(matcher.matches(query)[documents])))
     found = found.sort("score", "id", descending=[True, False], maintain_order=True).head(top or len(found))
     # A near-duplicate names the document that stands for it in the statistics.
     documents = found["document"].to_numpy()
-    originals = build.originals[documents]
+    originals = build.units.originals[documents]
     repeats = pl.when(pl.lit(pl.Series(originals != documents))).then(corpus.documents["id"].gather(originals))
     found = with_snippets(build, found, list(phrases(query, positive=True)))
     return found.select("id", "score", "snippet", *DETAILS, near_duplicate_of=repeats)

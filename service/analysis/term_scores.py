@@ -15,7 +15,7 @@ from termweave.service.graph.options import StructureMethod
 from termweave.service.storage.atomic import parquet
 from termweave.service.storage.cache import read_checked, write_checked
 from termweave.service.storage.derived import Derived
-from termweave.service.storage.stamps import digest
+from termweave.service.storage.stamps import stamp
 
 _COMPUTING = threading.Lock()
 
@@ -27,11 +27,11 @@ class TermScores:
         self._derived, self._build = derived, build
         self._allowed = np.ones(len(build.terms), bool) if allowed is None else allowed
         left_out = np.flatnonzero(~self._allowed).tolist()
-        self._among = f"without-{digest(left_out)}" if left_out else "all"
+        self._among = f"without-{stamp(left_out)}" if left_out else "all"
 
     def version(self) -> str:
         """Name what `table` gives now."""
-        return "-".join([self._build.name, self._among, *self._computed()])
+        return stamp(self._build.name, self._among, self._computed())
 
     def table(self) -> pl.DataFrame:
         """Return each term's `community_name`, and the scores that have been computed. The others are null."""

@@ -32,7 +32,11 @@ def trend(corpus: Corpus, build: Build, matches: Mask, period: Period) -> pl.Dat
         return pl.DataFrame(schema=_TREND)
     step, documents = _step(days["day"], period), days["document"].to_numpy()
     copies = pl.DataFrame(
-        {"period": days["day"].dt.truncate(step), "group": build.originals[documents], "match": matches[documents]}
+        {
+            "period": days["day"].dt.truncate(step),
+            "group": build.units.originals[documents],
+            "match": matches[documents],
+        }
     )
     counts = copies.group_by("period").agg(
         documents=pl.col("group").filter("match").n_unique(), total=pl.col("group").n_unique()

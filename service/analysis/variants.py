@@ -26,9 +26,9 @@ def variants(build: Build, term: str, excluded: Mask | None = None) -> pl.DataFr
         for variant, kind in _of_word(build, word).items()
     }
     texts = [term, *found]
-    holders, signatures = build.index.count(texts), build.index.signatures(texts)
-    contexts = _contexts(build, holders)
-    counts = np.diff(holders.indptr) if excluded is None else (holders > 0) @ (~excluded).astype(int)
+    postings, signatures = build.index.count(texts), build.index.signatures(texts)
+    contexts = _contexts(build, postings)
+    counts = np.diff(postings.indptr) if excluded is None else (postings > 0) @ (~excluded).astype(int)
     rows = [
         (text, found[text], int(counts[at]))
         for at, text in enumerate(found, 1)
@@ -77,9 +77,9 @@ def _look_alikes(letter: str) -> str:
     return "".join(sorted({glyph for glyph in glyphs if len(glyph) == 1 and glyph.isalpha() and not glyph.isascii()}))
 
 
-def _contexts(build: Build, holders: Matrix) -> Floats:
+def _contexts(build: Build, postings: Matrix) -> Floats:
     """Return, for each row, the direction of its documents less that of the corpus."""
     positions = build.document_graph.positions
     mean = positions[:: 1 + len(positions) // 5_000].mean(axis=0, dtype=np.float32)
-    rows = np.split(build.node_of[holders.indices], holders.indptr[1:-1])
+    rows = np.split(build.units.group_of[postings.indices], postings.indptr[1:-1])
     return unit(np.array([(positions[nodes] - mean).sum(axis=0) for nodes in rows]))

@@ -57,7 +57,6 @@ def remove(graph: Graph, source: str | None, *, yes: bool) -> int:
     servers, unreached = _servers(graph)
     if selection:
         _remove(builds, corpus, selection, servers, yes=yes)
-    graph.close()
     builds.close()
     with folder.writing():
         builds.derived.sweep()

@@ -1,4 +1,4 @@
-"""Make a build, in parts. Each reads what it needs from the files of those before it, so little stays in memory."""
+"""Make a build. Each stage takes inputs and returns outputs, which are written at once to free the memory."""
 
 import json
 from collections.abc import Callable
@@ -10,24 +10,21 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.build.document_graph import write_document_graph
+from termweave.service.build import stages
 from termweave.service.build.files import Files
-from termweave.service.build.stored import SUMMARY, Build
-from termweave.service.build.term_graph import write_term_graph
-from termweave.service.build.text import write_text
+from termweave.service.build.stored import SUMMARY, Build, load_index, save_index
+from termweave.service.build.text import describe_entries, read_text
 from termweave.service.compute import memory
-from termweave.service.compute.arrays import owners
-from termweave.service.compute.linear import unit
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.corpus.stored import Corpus
+from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.storage.seals import seal
 from termweave.service.storage.settings import Settings
-from termweave.service.vectors.neighbours import nearest
-from termweave.service.vectors.word2vec import Vectors
+from termweave.service.text.sequence import Sequence
+from termweave.service.vectors import word2vec
 
-SIMILAR_TERMS = 10
-_EXACT_TERMS = 30_000
 _SMALL_BYTES = 200_000
+"""Of compressed text: too little to pay for starting workers."""
 
 Meanwhile: TypeAlias = Callable[[Corpus, Build, Callable[[], object]], None]
 """Work on a build that lacks only its vectors. It is given a function that waits for them."""
@@ -38,46 +35,61 @@ def write_build(
 ) -> None:
     """Fill the new folder `path`."""
     path.mkdir()
-    so_far = partial(Build, path, settings)
+    files = Files(path)
     with corpus.reporting_damage():
         size = sum(part.stat().st_size for part in corpus.parts)
     with workers.open(small=size < _SMALL_BYTES) as pool:
-        training = write_text(Files(path), corpus, settings, pool, progress)
+        text, make_index, vocabulary = read_text(corpus, settings, pool, progress)
+        # Training takes as long as all the rest, so it starts first.
+        train = partial(word2vec.train, dimensions=settings.dimensions, epochs=settings.epochs)
+        training = pool.executor.submit(train, vocabulary.content, vocabulary.content_offsets, vocabulary.frequencies)
+
+        progress("Indexing", 0, None)
+        index = make_index().with_phrases(vocabulary.texts.to_list())
+        units, entries, terms = text.units, describe_entries(index, vocabulary), vocabulary.terms
+        save_index(files, index)
+        files.put(documents=text.documents, vocabulary=entries)
+        files.put_fields(units=units, sequence=vocabulary.sequence)
+        del text, make_index, vocabulary, index
         memory.release()
-        term_view = write_term_graph(so_far(), pool, progress)
+
+        progress("Counting pairs", 0, None)
+        sequence = Sequence(**files.fields("sequence"))
+        weights = cooccurrence(sequence, terms, scope=settings.scope, window=settings.window, pool=pool)
+        progress("Scoring terms", 0, None)
+        edges, scores, term_view = stages.term_graph(weights, len(entries))
+        files.put(edges=edges, ties=scores["ties"].to_numpy())
+        del weights, edges
+        mentions, tfidf, counts = stages.term_counts(sequence, units, terms)
+        term_table = entries.head(terms).select("text").hstack(counts).hstack(scores.drop("ties"))
+        files.put(mentions=mentions, tfidf=tfidf, terms=term_table)
+        del sequence, mentions, tfidf
         memory.release()
+
         progress("Joining documents", 0, None)
-        write_document_graph(so_far(), term_view)
+        files.put_fields(document_graph=stages.document_graph(load_index(files), entries, units, term_view))
         memory.release()
 
         @cache
-        def finish() -> None:
+        def await_vectors() -> None:
             progress("Training vectors", 0, None)
-            _write_vectors(so_far(), training.result())
+            files.put_fields(vectors=training.result())
+            files.put(similar=stages.similar_terms(training.result(), terms))
 
         if meanwhile:
-            meanwhile(corpus, so_far(), finish)
-        finish()
-    (path / SUMMARY).write_text(json.dumps(_summary(so_far())), encoding="utf-8")
+            meanwhile(corpus, Build(path, settings), await_vectors)
+        await_vectors()
+    (path / SUMMARY).write_text(json.dumps(_summary(Build(path, settings))), encoding="utf-8")
     seal(path, [file for file in path.iterdir() if file.is_file()])
-
-
-def _write_vectors(build: Build, trained: Vectors) -> None:
-    similar = nearest(unit(trained.words[: len(build.terms)]), SIMILAR_TERMS, exact_up_to=_EXACT_TERMS)
-    pairs = {
-        "source": owners(similar.indptr),
-        "target": similar.indices,
-        "similarity": similar.data.astype(float).round(6),
-    }
-    build.files.put(vectors=trained.words, contexts=trained.contexts, similar=pl.DataFrame(pairs))
 
 
 def _summary(build: Build) -> dict[str, int | str]:
     languages = build.documents.group_by("language").len().sort("len", "language", descending=[True, False])
+    independent = build.units.independent
     return {
         "terms": len(build.terms),
         "edges": build.files.scan("edges").select(pl.len()).collect().item(),
-        "near_duplicates": len(build.originals) - len(build.independent),
-        "without_terms": int(np.count_nonzero(np.diff(build.tfidf.indptr)[build.independent] == 0)),
+        "near_duplicates": len(build.documents) - len(independent),
+        "without_terms": int(np.count_nonzero(np.diff(build.tfidf.indptr)[independent] == 0)),
         "languages": ", ".join(f"{language} {count}" for language, count in languages.iter_rows()),
     }

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.progress import Progress
 from termweave.service.build.stored import Build, build_name
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.atomic import delete, replacing
 from termweave.service.storage.derived import Derived

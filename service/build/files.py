@@ -1,5 +1,6 @@
 """Named arrays, sparse matrices and tables in one folder."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,21 @@ class Files:
                 np.save(self.path / f"{name}.npy", value, allow_pickle=False)
             else:
                 self.put(**{f"{name}.{part}": np.asarray(getattr(value, part)) for part in _CSR})
+
+    def put_fields(self, **records: Any) -> None:
+        """Write the arrays and matrices of each dataclass."""
+        for name, record in records.items():
+            self.put(**{f"{name}.{field.name}": getattr(record, field.name) for field in fields(record)})
+
+    def fields(self, name: str) -> dict[str, Any]:
+        """Map what `put_fields` wrote."""
+        arrays = {file.name.split(".")[1]: file.stem for file in self.path.glob(f"{name}.*.npy")}
+        if not arrays:
+            raise FileNotFoundError(self.path / name)
+        return {
+            field: self.array(stem) if stem == f"{name}.{field}" else self.matrix(f"{name}.{field}")
+            for field, stem in arrays.items()
+        }
 
     def array(self, name: str) -> NDArray[Any]:
         """Map an array."""

@@ -11,6 +11,7 @@ from termweave.service.build import shards
 from termweave.service.compute.arrays import Ints, factorise
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
+from termweave.service.corpus.units import Units
 from termweave.service.storage.settings import Settings
 from termweave.service.text import languages, pipeline, stops, tagger
 from termweave.service.text.inflections import Inflections
@@ -27,7 +28,7 @@ class Text:
     readings: Readings
     documents: pl.DataFrame
     """Each one's title and language."""
-    originals: Ints
+    units: Units
     inflections: Inflections
 
 
@@ -59,7 +60,8 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
         tag=partial(shards.tag, corpus, settings.spacy_model, grammar.checksum, pool, progress),
     )
     readings.tokens.mark(stops.built_in(readings.tokens, readings.forms, language, settings.stop_words), Mark.STOPPED)
-    return Text(readings, documents.select("title", language), originals, grammar.inflections)
+    units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals)
+    return Text(readings, documents.select("title", language), units, grammar.inflections)
 
 
 def _order_in_time(corpus: Corpus, tokens: Tokens) -> Ints:

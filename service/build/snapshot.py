@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Floats, Ints, Mask, index_in
+from termweave.service.compute.arrays import Floats, Mask, index_in
 from termweave.service.corpus.stored import Corpus
 
 
@@ -53,11 +53,6 @@ class Snapshot:
         """Which entries of the vocabulary are excluded terms, or would match the same text as one."""
         signatures = self.build.signatures
         return signatures.is_in(signatures.gather(np.flatnonzero(~self.allowed)).implode()).to_numpy()
-
-    @cached_property
-    def copies(self) -> Ints:
-        """How many occurrences each document has: the rows that `search` gives for it."""
-        return np.bincount(self.corpus.columns()["document"].to_numpy())
 
 
 def by_term(build: Build, texts: pl.Series, values: pl.Series) -> Floats:

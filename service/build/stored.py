@@ -1,7 +1,7 @@
 """Read a finished build. Each part is opened when first used."""
 
-import hashlib
 import json
+from collections import abc
 from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,9 +12,11 @@ import polars as pl
 from termweave.service.build.files import Files
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.compute.linear import dots, unit
+from termweave.service.corpus.units import Units
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.storage.settings import Settings
+from termweave.service.storage.stamps import stamp
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
@@ -22,15 +24,39 @@ from termweave.service.text.tokens import Tokens
 from termweave.service.vectors.documents import DocumentGraph
 from termweave.service.vectors.word2vec import Vectors
 
-METHOD = 5
-"""Raise this with any change to what a build holds. Stored builds are then made again from their documents."""
 INFLECTIONS = "inflections.json"
 SUMMARY = "summary.json"
 
 
 def build_name(corpus: str | None, settings: Settings) -> str:
     """Name a build by all that decides its content."""
-    return hashlib.sha256(json.dumps([METHOD, corpus, asdict(settings)]).encode()).hexdigest()[:16]
+    return stamp(corpus, asdict(settings))
+
+
+def save_index(files: Files, index: Index) -> None:
+    """Write what `load_index` reads."""
+    tokens, lexicon = index.tokens, index.lexicon
+    lexicon.inflections().save(files.path / INFLECTIONS)
+    files.put(
+        spellings=tokens.spellings.to_frame("spelling"), tokens=tokens.ids, marks=tokens.marks, offsets=tokens.offsets
+    )
+    files.put(words=lexicon.words.to_frame(), word_keys=lexicon.keys, phrases=index.phrases.to_frame("phrase"))
+    files.put(**{name: getattr(index, name) for name in ("form_keys", "form_offsets", "postings", "phrase_postings")})
+
+
+def load_index(files: Files) -> Index:
+    """Map an index."""
+    array = files.array
+    inflections = cache(lambda: Inflections.load(files.path / INFLECTIONS))
+    return Index(
+        Tokens(files.table("spellings").to_series(), array("tokens"), array("marks"), array("offsets")),
+        Lexicon(files.table("words").to_series(), array("word_keys"), inflections),
+        array("form_keys"),
+        array("form_offsets"),
+        files.matrix("postings"),
+        files.table("phrases").to_series(),
+        files.matrix("phrase_postings"),
+    )
 
 
 class Build:
@@ -57,30 +83,18 @@ class Build:
         return self.files.table("documents")
 
     @cached_property
-    def originals(self) -> Ints:
-        """For each document, the first of its group of near-duplicates. Statistics count a group at that row."""
-        return self.files.array("originals")
-
-    @cached_property
-    def independent(self) -> Ints:
-        """The documents that stand for a group."""
-        return np.flatnonzero(self.originals == np.arange(len(self.originals)))
+    def units(self) -> Units:
+        """How occurrences, documents and groups relate."""
+        return Units(**self.files.fields("units"))
 
     @cached_property
     def index(self) -> Index:
         """Every token, for search."""
-        array = self.files.array
-        spellings = self.files.table("forms", "spelling").to_series()
-        inflections = cache(lambda: Inflections.load(self.files.path / INFLECTIONS))
-        return Index(
-            Tokens(spellings, array("tokens"), array("marks"), array("offsets")),
-            Lexicon(self.files.table("words").to_series(), array("word_keys"), inflections),
-            array("form_keys"),
-            array("form_offsets"),
-            self.files.matrix("postings"),
-            self.files.table("phrases").to_series(),
-            self.files.matrix("phrase_postings"),
-        )
+        return load_index(self.files)
+
+    def postings(self, phrases: abc.Sequence[str]) -> Matrix:
+        """Return phrases by groups: 1 where any document of the group holds the phrase."""
+        return self.units.by_group(self.index.count(phrases))
 
     @cached_property
     def words_by_length(self) -> dict[int, pl.Series]:
@@ -105,11 +119,6 @@ class Build:
         return self.files.table("vocabulary", "frequency").to_series().to_numpy()
 
     @cached_property
-    def shares(self) -> Floats:
-        """The share of each entry's uses that lie outside repeated passages."""
-        return self.files.table("vocabulary", "share").to_series().to_numpy()
-
-    @cached_property
     def usable(self) -> Mask:
         """Which entries make queries: one of each signature, and none that is mostly boilerplate."""
         return self.files.table("vocabulary", "usable").to_series().to_numpy()
@@ -117,12 +126,7 @@ class Build:
     @cached_property
     def document_graph(self) -> DocumentGraph:
         """The independent documents and their neighbours."""
-        return DocumentGraph(self.files.matrix("holders"), self.files.array("positions"), self.files.matrix("steps"))
-
-    @cached_property
-    def node_of(self) -> Ints:
-        """Each document's node in `document_graph`, which near-duplicates share."""
-        return np.searchsorted(self.independent, self.originals)
+        return DocumentGraph(**self.files.fields("document_graph"))
 
     @cached_property
     def terms(self) -> pl.DataFrame:
@@ -137,7 +141,7 @@ class Build:
     @cached_property
     def sequence(self) -> Sequence:
         """The documents as runs of terms."""
-        return Sequence(*(self.files.array(f"sequence.{part}") for part in ("ids", "offsets", "sentences")))
+        return Sequence(**self.files.fields("sequence"))
 
     @cached_property
     def tfidf(self) -> Matrix:
@@ -153,4 +157,4 @@ class Build:
     @cached_property
     def vectors(self) -> Vectors:
         """Word2Vec, for the whole vocabulary."""
-        return Vectors(self.files.array("vectors"), self.files.array("contexts"))
+        return Vectors(**self.files.fields("vectors"))

@@ -21,7 +21,7 @@ from termweave.service.classification.task import Head
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import Word2VecHead
 from termweave.service.compute.arrays import Floats, Ints, blocks, offsets_of
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.storage.settings import require_at_least
 from termweave.service.vectors.encoder import Encoder, checked
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
@@ -14,14 +14,23 @@ from termweave.loaders.readers import walk
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Record, Skip, clean
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.corpus.reading import batches
 
-if TYPE_CHECKING:
-    from termweave.service.api.workspace import Workspace
+
+class Casework(Protocol):
+    """What classification uses of a `Workspace`, which lies above it."""
+
+    compute: dict[str, Any]
+
+    def documents(self) -> pl.DataFrame: ...
+    def triage(self, /, seeds: Sequence[str], *, top: int) -> pl.DataFrame: ...
+    def judgements(self, name: str) -> pl.DataFrame: ...
+    def annotate(self, table: pl.DataFrame) -> int: ...
+
 
 Place: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = "Place | Sequence[os.PathLike[str]] | Iterable[Mapping[str, Any]] | pl.DataFrame | Workspace"
+Source: TypeAlias = Place | Sequence[os.PathLike[str]] | Iterable[Mapping[str, Any]] | pl.DataFrame | Casework
 """A file or folder, a list of `Path`s, records such as `{"text": ..., "label": ...}`, or a workspace."""
 
 _TEXT = ("id", "hash", "title", "text", "source", "file", "sublabel")

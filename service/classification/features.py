@@ -119,10 +119,10 @@ class Features:
         tables, blocks = [], []
         for view in views:
             names, counts = VIEWS[view].count(texts)
-            holders = document_frequency(counts)
-            scores = np.where(holders >= VIEWS[view].least, holders, -np.inf)
+            holding = document_frequency(counts)
+            scores = np.where(holding >= VIEWS[view].least, holding, -np.inf)
             kept = np.sort(top(scores, min(_MOST_FEATURES, _MOST_WEIGHTS // classes)))
-            idfs = idf(holders[kept], len(texts)).astype(np.float32)
+            idfs = idf(holding[kept], len(texts)).astype(np.float32)
             tables.append(pl.DataFrame({"name": names.gather(kept), "idf": idfs}).with_columns(view=pl.lit(view)))
             blocks.append(_weigh(counts, kept, np.arange(len(kept)), tables[-1], view))
         return cls(pl.concat(tables)), _join(blocks)

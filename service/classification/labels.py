@@ -11,6 +11,7 @@ from termweave.service.compute.arrays import Mask, flatten, index_in, owners
 
 MOST_CLASSES = 2_000
 _LISTED = 8
+ABSTAINED = "(abstained)"
 LABELLED = pl.col("labels").list.len() > 0
 
 log = logging.getLogger("termweave")

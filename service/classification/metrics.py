@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termweave.service.classification.labels import classes_of
+from termweave.service.classification.labels import ABSTAINED, classes_of
 from termweave.service.compute.arrays import Floats, Mask, flatten, index_in, singletons
 
 TOP = 10
-ABSTAINED = "(abstained)"
 _BINS = 10
 
 
@@ -89,7 +88,7 @@ class Evaluation:
         """Draw the confusion matrix, the top-n curve and any losses as PNG files, and return their paths."""
         from termweave.service.classification.plots import write_plots
 
-        return write_plots(self, Path(folder).expanduser())
+        return write_plots(Path(folder).expanduser(), self.classes, self.matrix, self.top_n, self.losses)
 
     @cached_property
     def _right(self) -> Mask:

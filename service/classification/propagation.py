@@ -105,8 +105,8 @@ def _shares(scores: Floats) -> Floats:
 
 def _topics(matrix: Matrix) -> Floats:
     """Place documents by the leading singular vectors of the graph between documents and their words."""
-    holders = document_frequency(matrix)
-    telling = (holders > 1) & (holders <= len(matrix.indptr) / 2)
+    holding = document_frequency(matrix)
+    telling = (holding > 1) & (holding <= len(matrix.indptr) / 2)
     matrix = matrix[:, np.flatnonzero(telling)] if telling.sum() > 1 else matrix
     places, _ = truncated_svd(matrix, _TOPICS)
     return centred(unit(places).astype(np.float32))[1]

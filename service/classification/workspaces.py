@@ -1,7 +1,6 @@
 """Take examples from a workspace's expansions, and give predictions back to its graph."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -9,12 +8,9 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress, silent
 from termweave.service.classification.classifier import Classifier
-from termweave.service.classification.documents import read_documents
+from termweave.service.classification.documents import Casework, read_documents
 from termweave.service.classification.labels import key, listed
 from termweave.service.compute.arrays import singletons
-
-if TYPE_CHECKING:
-    from termweave.service.api.workspace import Workspace
 
 OTHER = "other"
 _RELEVANT = 0.5
@@ -24,7 +20,7 @@ _MOST_A_CLASS = 1_000
 _MOST_OTHERS = 4_000
 
 
-def label_from_seeds(workspace: "Workspace", seeds: Mapping[str, Sequence[str]]) -> pl.DataFrame:
+def label_from_seeds(workspace: Casework, seeds: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     """Return the workspace's documents, labelled by expanding each class's seed words, for `train`.
 
     A document is an example of a class if its relevance is at least 0.5, and 0.2 above that to any other class.
@@ -46,7 +42,7 @@ def label_from_seeds(workspace: "Workspace", seeds: Mapping[str, Sequence[str]])
     return documents.with_columns(labels=singletons(pl.Series(labels.tolist(), dtype=pl.String)))
 
 
-def label_from_judgements(workspace: "Workspace", names: Sequence[str]) -> pl.DataFrame:
+def label_from_judgements(workspace: Casework, names: Sequence[str]) -> pl.DataFrame:
     """Return the workspace's documents, labelled by the analyst's judgements on named expansions, for `train`.
 
     An accepted document is an example of its expansion. One that was rejected, and accepted by none, is `other`.
@@ -67,7 +63,7 @@ def label_from_judgements(workspace: "Workspace", names: Sequence[str]) -> pl.Da
 
 
 def annotate(
-    workspace: "Workspace",
+    workspace: Casework,
     classifier: Classifier,
     *,
     top: int = 1,
@@ -80,7 +76,7 @@ def annotate(
     return rows
 
 
-def _relevance(workspace: "Workspace", documents: pl.DataFrame, seeds: Sequence[str]) -> np.typing.NDArray[np.float64]:
+def _relevance(workspace: Casework, documents: pl.DataFrame, seeds: Sequence[str]) -> np.typing.NDArray[np.float64]:
     """Return NaN for a near-duplicate, which triage leaves out, and which therefore gets no label."""
     found = workspace.triage(seeds, top=0).select("hash", "relevance").unique("hash")
     return documents.join(found, on="hash", how="left", maintain_order="left")["relevance"].to_numpy()

@@ -9,7 +9,7 @@ from pathlib import Path
 _LIBRARIES = (
     *("chardet", "lxml", "pypdfium2", "python-calamine", "python-dateutil", "python-docx", "trafilatura"),
     *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
-    *("onnxruntime", "scikit-learn", "tokenizers"),
+    *("onnxruntime", "scikit-learn", "scikit-network", "tokenizers", "ladybug"),
 )
 
 

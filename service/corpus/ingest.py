@@ -18,7 +18,7 @@ from termweave.loaders.readers.batches import Batch, Found
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Skip
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 from termweave.service.corpus import rereading
 from termweave.service.corpus.ledger import Ledger
 from termweave.service.corpus.merging import merge, within

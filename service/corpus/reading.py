@@ -5,7 +5,7 @@ from itertools import chain
 
 from termweave.loaders.readers.batches import Batch, finish, group
 from termweave.loaders.readers.records import Deferred, Item
-from termweave.service.compute.parallel import Workers
+from termweave.service.compute.workers import Workers
 
 # Starting workers takes about as long as extracting this many bytes of pages.
 _WORTH_A_POOL = 8_000_000

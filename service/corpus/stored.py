@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -61,9 +62,8 @@ class Corpus:
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        """The first occurrence of each document, in document order, with the number of `copies`."""
-        counted = self.occurrences.with_columns(copies=pl.len().over("document"))
-        return counted.filter(pl.col("document").is_first_distinct())
+        """The first occurrence of each document, in document order."""
+        return self.occurrences.filter(pl.col("document").is_first_distinct())
 
     @cached_property
     def skipped(self) -> pl.DataFrame:
@@ -74,6 +74,17 @@ class Corpus:
     def replacements(self) -> pl.DataFrame:
         """The hashes of the texts that a later reading of their file replaced, `old` by `new`."""
         return self._read(self.manifest.replacements, REPLACEMENTS)
+
+    def counts(self) -> dict[str, Any]:
+        """Count the documents, their further occurrences, and the skips."""
+        numbers = self.columns()["document"]
+        documents = numbers[-1] + 1 if len(numbers) else 0
+        return {"documents": documents, "duplicates": len(numbers) - documents, "skipped": len(self.skipped)}
+
+    def sources(self) -> pl.DataFrame:
+        """Count the records and the documents of each source, the largest first."""
+        counts = self.columns("source").group_by("source").agg(records=pl.len(), documents=pl.col("hash").n_unique())
+        return counts.sort("records", "source", descending=[True, False])
 
     def stored_occurrences(self) -> pl.DataFrame:
         """The occurrences with every column that a writer must carry over."""

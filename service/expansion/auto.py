@@ -25,17 +25,17 @@ def auto_proposals(topic: Topic) -> list[Proposal]:
     """Return the queries, best first. Each accepted term is one."""
     count = max(topic.spec.top or MOST_QUERIES, PLANNED)
     texts, accepted = topic.build.vocabulary, topic.accepted_terms
-    logits, known = topic.logits, topic.nodes(topic.focus.seeded)
-    held = topic.holders(accepted)
+    logits, known = topic.estimate.logits, topic.build.units.groups(topic.focus.seeded)
+    held = topic.build.postings(accepted)
     matches: dict[_Shape, Ints] = {((), (term,)): held[[row]].indices for row, term in enumerate(accepted)}
 
     # Excluded documents are no hits, since each query ends by ruling them out.
-    ignored = ~topic.nodes(~topic.focus.excluded)
-    affinity = np.where(topic.usable, 1 + _NEARNESS * (topic.near - 1), 0.0)
+    ignored = ~topic.build.units.groups(~topic.focus.excluded)
+    affinity = np.where(topic.usable, 1 + _NEARNESS * (topic.estimate.near - 1), 0.0)
     claimed = known | ignored
     claimed[held.indices] = True
     for choice in cover(
-        topic.build.document_graph.holders, logits, known=claimed, affinity=affinity, count=count - len(accepted)
+        topic.build.document_graph.postings, logits, known=claimed, affinity=affinity, count=count - len(accepted)
     ):
         matches[tuple(texts.gather(list(choice.required))), tuple(texts.gather(list(choice.alternatives)))] = (
             choice.documents

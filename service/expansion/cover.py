@@ -42,7 +42,7 @@ class Choice:
     documents: Ints
 
 
-def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, count: int) -> list[Choice]:
+def cover(postings: Matrix, logits: Floats, *, known: Mask, affinity: Floats, count: int) -> list[Choice]:
     """Greedily pick up to `count` queries for the documents not yet `known`. Stop when none adds more than it costs.
 
     A query gains from each new document above a bar and loses from each below it. The bar starts in the core of the
@@ -54,10 +54,10 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
     worth = logits[fresh & (logits > WORTHWHILE)]
     if not len(worth):
         return choices
-    trust = _trust(holders, expit(logits).astype(np.float32), affinity > 0) * affinity
-    promise = (matvec(holders, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
+    trust = _trust(postings, expit(logits).astype(np.float32), affinity > 0) * affinity
+    promise = (matvec(postings, np.maximum(_values(logits, WORTHWHILE), 0) * fresh)) * trust**2
     candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
-    by_entry = holders[candidates]
+    by_entry = postings[candidates]
     sample = slice(None, None, max(1, min(by_entry.nnz // _SAMPLE_MATCHES, len(worth) // _SAMPLE_WORTH)))
     search = _Search(by_entry[:, sample] if sample.step > 1 else by_entry, trust[candidates])
     bars = np.linspace(np.quantile(worth, _CORE), WORTHWHILE, _STRICT_QUERIES + 1).tolist()
@@ -74,14 +74,14 @@ def cover(holders: Matrix, logits: Floats, *, known: Mask, affinity: Floats, cou
     return choices
 
 
-def _trust(holders: Matrix, chances: Floats, usable: Mask) -> Floats:
+def _trust(postings: Matrix, chances: Floats, usable: Mask) -> Floats:
     """Rate each entry from 0 to 1 by how surely its documents are more relevant than chance would make them.
 
     Among thousands of rare words, some lie in a few relevant documents by luck. They would fit this corpus and mean
     nothing, so an entry needs a z-score of 4, or half the best one in a corpus too small for that.
     """
-    spread, chance = np.maximum(np.diff(holders.indptr), 1), chances.mean()
-    scores = (matvec(holders, chances) - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
+    spread, chance = np.maximum(np.diff(postings.indptr), 1), chances.mean()
+    scores = (matvec(postings, chances) - chance * spread) / np.sqrt(spread * chance * (1 - chance)) * usable
     least = max(min(_LEAST_Z, scores.max(initial=0) / 2), 1e-6)
     trust: Floats = np.where(scores >= least, scores / (np.abs(scores) + _DOUBT * least), 0)
     return trust

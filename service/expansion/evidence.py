@@ -12,7 +12,6 @@ from termweave.service.analysis.results import detailed, with_snippets
 from termweave.service.analysis.spellings import spellings
 from termweave.service.analysis.variants import variants
 from termweave.service.compute.arrays import Ints, Mask
-from termweave.service.expansion.expand import proposals
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.topic import Topic
@@ -20,17 +19,17 @@ from termweave.service.search.matching import Matcher
 from termweave.service.search.query import write
 
 
-def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
+def explain(topic: Topic, proposals: list[Proposal], term: str, snippets: int) -> dict[str, Any]:
     """Gather the evidence for a word or phrase. What depends on seeds is left out if the topic has none."""
     build, corpus = topic.build, topic.snapshot.corpus
     own = make_focus(build, [term], topic.focus.exclude)
     term, held = own.seeds[0], own.seeded & ~own.excluded
-    found = corpus.occurrences.filter(held[corpus.occurrences["document"].to_numpy()])
+    found = corpus.occurrences.filter(held[build.units.document_of])
     sources = found.group_by("source").len("hits").sort("hits", "source", descending=[True, False])
     evidence: dict[str, Any] = {
         "term": term,
         "hits": len(found),
-        "documents": int(topic.nodes(held).sum()),
+        "documents": int(topic.build.units.groups(held).sum()),
         "sources": len(sources),
         "authors": found["author"].drop_nulls().n_unique(),
         "top_sources": sources.head(5).to_dicts(),
@@ -39,10 +38,10 @@ def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
     }
     order = Matcher(build.index, [term]).scores(term)
     if topic.focus.seeds:
-        evidence |= _towards_seeds(topic, term, held)
-        order = topic.relevance + ~topic.focus.seeded  # What the seeds miss comes first.
+        evidence |= _towards_seeds(topic, proposals, term, held)
+        order = topic.estimate.relevance + ~topic.focus.seeded  # What the seeds miss comes first.
     found = found.with_columns(
-        order=order[found["document"].to_numpy()], node=build.node_of[found["document"].to_numpy()]
+        order=order[found["document"].to_numpy()], node=build.units.group_of[found["document"].to_numpy()]
     )
     found = found.sort("order", descending=True, maintain_order=True).unique("node", keep="first", maintain_order=True)
     # Each source speaks once before any speaks twice.
@@ -51,31 +50,33 @@ def explain(topic: Topic, term: str, snippets: int) -> dict[str, Any]:
     return evidence | {"snippets": shown.to_dicts()}
 
 
-def _towards_seeds(topic: Topic, term: str, held: Mask) -> dict[str, Any]:
-    build, focus, copies = topic.build, topic.focus, topic.snapshot.copies
+def _towards_seeds(topic: Topic, proposals: list[Proposal], term: str, held: Mask) -> dict[str, Any]:
+    build, focus, hits = topic.build, topic.focus, topic.build.units.hits
     entries = entries_of(build, [term])
     names = {term, *build.vocabulary.gather(entries)}
-    uses = [
-        (rank, item, path) for rank, item in enumerate(proposals(topic), 1) for path in item.paths if path[-1] in names
-    ]
+    uses = [(rank, item, path) for rank, item in enumerate(proposals, 1) for path in item.paths if path[-1] in names]
     path = uses[0][2] if uses else paths(topic, [term])[term]
     links = [Proposal(pair, (), 0, ()).query(focus.exclude) for pair in pairwise(path)]
     matcher = Matcher(build.index, links)
     parts = (
-        _relevance_parts(topic, topic.nodes(held)) if topic.spec.model == "auto" else uses[0][1].parts if uses else {}
+        _relevance_parts(topic, topic.build.units.groups(held))
+        if topic.spec.model == "auto"
+        else uses[0][1].parts
+        if uses
+        else {}
     )
     total = sum(parts.values()) or 1
     return {
         "seeds": list(focus.seeds),
-        "with_seeds": int(copies[held & focus.seeded].sum()),
-        "new": int(copies[held & ~focus.seeded].sum()),
+        "with_seeds": hits(held & focus.seeded),
+        "new": hits(held & ~focus.seeded),
         "precision": round(topic.precision(held), 3),
         "path": list(path),
-        "links": [{"query": write(link), "hits": int(copies[matcher.matches(link)].sum())} for link in links],
+        "links": [{"query": write(link), "hits": hits(matcher.matches(link))} for link in links],
         "shares": [
             {"signal": name, "value": round(part, 4), "share": round(part / total, 3)} for name, part in parts.items()
         ],
-        "anchor": bool(np.isin(entries, topic.prior.anchors).any()),
+        "anchor": bool(np.isin(entries, topic.estimate.prior.anchors).any()),
         "scores": _scores(topic, entries),
         "queries": [{"rank": rank, "query": write(item.query(focus.exclude))} for rank, item, _ in uses],
     }
@@ -83,12 +84,14 @@ def _towards_seeds(topic: Topic, term: str, held: Mask) -> dict[str, Any]:
 
 def _relevance_parts(topic: Topic, nodes: Mask) -> dict[str, float]:
     """Split the estimated precision of some documents among the signals behind it."""
-    prior = topic.prior
+    prior = topic.estimate.prior
     chances = prior.probabilities[nodes]
     scores = np.maximum(np.sum([part[nodes] for part in prior.parts.values()], axis=0), 1e-12)
     parts = {name: float(np.mean(chances * part[nodes] / scores)) for name, part in prior.parts.items()}
-    if len(topic.verdicts.nodes):
-        parts["judgements"] = float(topic.relevance[topic.build.independent[nodes]].mean() - chances.mean())
+    if len(topic.estimate.judged):
+        parts["judgements"] = float(
+            topic.estimate.relevance[topic.build.units.independent[nodes]].mean() - chances.mean()
+        )
     return parts
 
 

@@ -10,8 +10,9 @@ from termweave.service.analysis.spellings import spellings
 from termweave.service.analysis.variants import variants
 from termweave.service.build.stored import Build
 from termweave.service.expansion.proposal import Proposal
-from termweave.service.expansion.spec import ExpansionSpec
+from termweave.service.expansion.saved import Run
 from termweave.service.search.query import Query, parse, phrases, write
+from termweave.service.storage.names import slug
 from termweave.service.storage.spreadsheet import to_csv
 
 
@@ -34,10 +35,9 @@ class Export:
         return list(dict.fromkeys(spelling.lower() for spelling in self.spellings[term]))
 
 
-def prepare(
-    build: Build, name: str, spec: ExpansionSpec, rows: Sequence[Mapping[str, Any]], *, with_variants: bool
-) -> Export:
+def prepare(build: Build, name: str, run: Run, *, with_variants: bool) -> Export:
     """Look up the spellings. The seeds become a query of their own, since the rows find only what they miss."""
+    spec, rows = run.spec, run.rows
     seeds = Proposal((), spec.seeds, 0, ()).query(spec.exclude) if spec.seeds else None
     export = Export(name, seeds, rows, {})
     terms = list(dict.fromkeys(term for query in export.queries for term in phrases(query)))
@@ -79,7 +79,7 @@ def elasticsearch(export: Export) -> str:
 
 def yara(export: Export) -> str:
     """A YARA rule for each query. It matches whole words in UTF-8 text, ignoring case."""
-    stem = re.sub(r"\W", "_", export.name, flags=re.ASCII)
+    stem = slug([export.name], identifier=True, longest=90)
     rules = []
     for rank, query in enumerate(export.queries, 0 if export.seeds else 1):
         names = {term: f"$t{number}" for number, term in enumerate(dict.fromkeys(phrases(query)), 1)}

@@ -1,7 +1,5 @@
 """Correct the estimate of relevance with the analyst's verdicts on documents."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, top
@@ -18,26 +16,17 @@ _LANDMARKS = 1_000
 CERTAIN = 8.0
 
 
-@dataclass(frozen=True)
-class Verdicts:
-    """Judged nodes of the document graph. A node is listed twice if its documents were judged both ways."""
-
-    nodes: Ints
-    accepted: Mask
-
-
-def correct(graph: DocumentGraph, relevance: Relevance, verdicts: Verdicts, usable: Mask) -> Floats:
+def correct(graph: DocumentGraph, relevance: Relevance, judged: Ints, accepted: Mask, usable: Mask) -> Floats:
     """Return new log-odds, by Gaussian-process classification whose prior mean is the estimate.
 
     A verdict moves the documents that are near it or share its topical terms, and it moves the topic's edge. The fit
     is Laplace's approximation, on every verdict and for the 20,000 likeliest documents.
     """
-    judged, accepted = verdicts.nodes, verdicts.accepted
     pool = np.union1d(top(relevance.logits, _POOL), judged)
     rows = np.searchsorted(pool, judged)
-    spread = np.diff(graph.holders.indptr)
-    fit = graph.holders @ relevance.probabilities / (spread + 3)
-    terms = graph.holders[top(np.where(usable & (fit > 0.05), fit * np.sqrt(spread), -np.inf), _TERMS)][
+    spread = np.diff(graph.postings.indptr)
+    fit = graph.postings @ relevance.probabilities / (spread + 3)
+    terms = graph.postings[top(np.where(usable & (fit > 0.05), fit * np.sqrt(spread), -np.inf), _TERMS)][
         :, pool
     ].T.toarray()
     terms /= np.maximum(terms.sum(axis=1, keepdims=True), 1) ** 0.25

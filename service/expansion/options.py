@@ -1,12 +1,10 @@
-"""The choices of a ranking or an expansion."""
+"""The choices of an expansion."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from termweave.service.storage.settings import require_at_least, require_choice
 
-Method = Literal["eigenvector", "tfidf", "word2vec", "jlh"]
-GraphMethod = Literal["pagerank", "betweenness"]
 Model = Literal["auto", "1", "2", "3", "4"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
 Grouping = Literal["document", "source", "author"]

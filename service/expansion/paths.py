@@ -16,9 +16,9 @@ def paths(topic: Topic, terms: Sequence[str]) -> dict[str, tuple[str, ...]]:
     from scipy.sparse.csgraph import dijkstra
 
     seeds = topic.focus.seeds
-    texts = list(dict.fromkeys([*seeds, *terms, *topic.anchors]))
-    holders = topic.holders(texts)
-    shared = (holders @ holders.T).astype(float)
+    texts = list(dict.fromkeys([*seeds, *terms, *topic.estimate.anchors]))
+    postings = topic.build.postings(texts)
+    shared = (postings @ postings.T).astype(float)
     sizes = np.sqrt(np.maximum(shared.diagonal(), 1))
     rows, columns = shared.nonzero()
     shared.data = 1e-6 - np.log(np.minimum(shared.data / sizes[rows] / sizes[columns], 1))

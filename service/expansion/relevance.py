@@ -60,14 +60,13 @@ class Relevance:
         return chances
 
 
-def estimate(
-    graph: DocumentGraph, *, seeds: list[Floats], excluded: Mask, usable: Mask, near: Floats, recipe: Recipe
-) -> Relevance:
+def estimate(graph: DocumentGraph, *, seeds: list[Floats], excluded: Mask, usable: Mask, near: Floats) -> Relevance:
     """Spread relevance from the seeds' documents, and away from the `excluded` ones.
 
     Each of `seeds` weighs that seed's documents. It walks by itself, so that a common seed does not drown a rare one.
     `usable` tells which entries of the vocabulary may be anchors, and `near` gives their `nearness` to the seeds.
     """
+    recipe = Recipe()
     rival = _other_sense(graph.steps, seeds, excluded, recipe)
     seeded, (first, depth) = np.zeros(len(excluded), bool), np.zeros((2, len(excluded)), np.float32)
     for weights in (weights * (rival < 0.5) for weights in seeds):
@@ -79,14 +78,14 @@ def estimate(
     first = score = first * kept
 
     similarity = np.exp(recipe.similarity_weight * (near - 0.7))
-    spread, unseen = (matvec(graph.holders, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
+    spread, unseen = (matvec(graph.postings, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
     reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
     parts = {"seed walk": first}
     anchors: Ints = np.empty(0, np.int64)
     for _ in range(recipe.rounds):
         chance = min(float(score.mean()), 0.9)
         fit = (
-            np.maximum(matvec(graph.holders, score) - chance * spread, 0)
+            np.maximum(matvec(graph.postings, score) - chance * spread, 0)
             / (1 - chance)
             / (spread + 1)
             * similarity
@@ -96,7 +95,7 @@ def estimate(
         anchors = top(
             np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors * len(seeds)
         )
-        held = np.maximum(1 - np.exp(-weights[anchors] @ graph.holders[anchors]), seeded) * kept
+        held = np.maximum(1 - np.exp(-weights[anchors] @ graph.postings[anchors]), seeded) * kept
         signals = first, held, np.mean(_walk(graph.steps, held, _ANCHOR_STEPS), axis=0) * kept
         names = "seed walk", "anchor terms", "anchor walk"
         parts = {name: share * signal for name, share, signal in zip(names, recipe.shares, signals, strict=True)}

@@ -6,30 +6,35 @@ from importlib.metadata import version
 
 import polars as pl
 
-from termweave.loaders.errors import WorkspaceError
+from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.expansion import saved
-from termweave.service.expansion.expand import expand
+from termweave.service.expansion.expand import Expansion, expand
 from termweave.service.expansion.saved import Run, Saved, now
-from termweave.service.expansion.topic import Topic
-from termweave.service.storage.manifest import Manifest
+from termweave.service.expansion.topic import find_topic
+from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import Settings
 
 
-def add_run(name: str, topic: Topic, rows: pl.DataFrame) -> None:
-    """Record a result, unless the last run is the same in everything but its time."""
-    snapshot, folder = topic.snapshot, topic.snapshot.corpus.folder
-    run = Run(
+def new_run(expansion: Expansion) -> Run:
+    """Describe a result, with all that it came from."""
+    snapshot = expansion.topic.snapshot
+    return Run(
         time=now(),
         version=version("termweave"),
         corpus=snapshot.corpus.hash,
         build=snapshot.build.name,
         settings=json.loads(json.dumps(asdict(snapshot.build.settings))),
         excluded_terms=snapshot.excluded_terms,
-        spec=topic.spec,
-        rows=rows.to_dicts(),
+        spec=expansion.topic.spec,
+        rows=expansion.rows.to_dicts(),
     )
-    with folder.working(snapshot.corpus.hash):
+
+
+def add_run(name: str, expansion: Expansion) -> None:
+    """Record a result, unless the last run is the same in everything but its time."""
+    run, folder = new_run(expansion), expansion.topic.snapshot.corpus.folder
+    with folder.working(run.corpus):
         runs = saved.runs_up_to(folder, name) if saved.path_of(folder, name).exists() else []
         if not runs or replace(runs[-1], time=run.time) != run:
             saved.write_runs(folder, name, [*runs, run])
@@ -48,7 +53,7 @@ def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
         )
     if run.excluded_terms != snapshot.excluded_terms:
         snapshot = Snapshot.excluding(snapshot.corpus, build, run.excluded_terms)
-    rows = expand(Topic(snapshot, run.spec))
+    rows = expand(find_topic(snapshot, run.spec)).rows
     if rows.to_dicts() != run.rows:
         raise WorkspaceError(
             f"The replay differs from the run of {run.time} (termweave {run.version}). The documents and settings "
@@ -57,9 +62,12 @@ def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
     return rows
 
 
-def compare(old: Run, new: Run) -> pl.DataFrame:
+def compare(folder: Folder, name: str, earlier: str | None) -> pl.DataFrame:
     """List the terms of two runs as new, gone or kept, with the rank and query that each has or last had."""
-    before, after = _terms(old), _terms(new)
+    *older, new = saved.runs_up_to(folder, name)
+    if earlier is None and not older:
+        raise InputError(f"{name} has no earlier run. Name another expansion to compare it with.")
+    before, after = _terms(older[-1] if earlier is None else saved.find_run(folder, earlier)), _terms(new)
     rows = [
         (term, "kept" if term in before else "new", rank, before.get(term, (None,))[0], query)
         for term, (rank, query) in after.items()
@@ -70,11 +78,12 @@ def compare(old: Run, new: Run) -> pl.DataFrame:
     return pl.DataFrame(sorted(rows, key=lambda row: ("new", "gone", "kept").index(row[1])), schema, orient="row")
 
 
-def summary(expansions: list[Saved], manifest: Manifest) -> pl.DataFrame:
+def summary(folder: Folder) -> pl.DataFrame:
     """Describe each run. `current` tells whether it was made from today's documents and settings."""
+    manifest = folder.manifest()
     rows = [
         {
-            "name": expansion.name,
+            "name": name,
             "run": number,
             "time": run.time,
             "seeds": ", ".join(run.spec.seeds),
@@ -85,14 +94,15 @@ def summary(expansions: list[Saved], manifest: Manifest) -> pl.DataFrame:
             "corpus": run.corpus,
             "current": run.corpus == manifest.corpus and Settings(**run.settings) == Settings(**manifest.settings),
         }
-        for expansion in expansions
-        for number, run in enumerate(expansion.runs, 1)
+        for name in saved.names(folder)
+        for number, run in enumerate(saved.runs_up_to(folder, name), 1)
     ]
     return pl.DataFrame(rows) if rows else pl.DataFrame(schema={"name": pl.String, "run": pl.Int64})
 
 
-def is_outdated(run: Run, expansion: Saved, snapshot: Snapshot) -> bool:
-    """Tell whether the analyst has judged, excluded or set anything since a run."""
+def is_outdated(expansion: Saved, snapshot: Snapshot) -> bool:
+    """Tell whether the analyst has judged, excluded or set anything since the last run."""
+    run = expansion.runs[-1]
     then = run.spec.judgements, run.excluded_terms, Settings(**run.settings)
     return then != (expansion.in_force(), snapshot.excluded_terms, snapshot.build.settings)
 

@@ -1,13 +1,17 @@
 """Everything that an analyst has said about one expansion."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from termweave.service.expansion.options import Model, ModelOptions
+from termweave.service.search.query import listed
 from termweave.service.storage.settings import require_at_least, require_choice
 
 Kind = Literal["term", "document"]
+
+log = logging.getLogger("termweave")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +35,7 @@ class Judgement:
 class ExpansionSpec:
     """With a build, this decides an expansion's rows."""
 
-    seeds: tuple[str, ...]
+    seeds: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     model: Model = "auto"
     top: int = 20
@@ -47,8 +51,13 @@ class ExpansionSpec:
         """Return the terms with this verdict."""
         return [item.subject for item in self.judgements if item.kind == "term" and item.accepted == accepted]
 
-
-def listed(phrases: Sequence[str]) -> tuple[str, ...]:
-    """Tidy seeds or excluded terms as they were typed. One string is one phrase."""
-    typed = [phrases] if isinstance(phrases, str) else phrases
-    return tuple(dict.fromkeys(" ".join(phrase.strip('"').split()) for phrase in typed))
+    def revised(self, seeds: Sequence[str], exclude: Sequence[str], **choices: Any) -> "ExpansionSpec":
+        """Apply the choices that are not None. Exclusions add up, unless the seeds are named again."""
+        earlier, exclude = self, listed(exclude)
+        if seeds:
+            if dropped := [term for term in self.exclude if term not in exclude]:
+                log.warning("With the seeds named again, the expansion no longer excludes: %s.", ", ".join(dropped))
+            earlier = ExpansionSpec(seeds=listed(seeds), judgements=self.judgements)
+        given = {key: value for key, value in choices.items() if value is not None}
+        given["model"] = str(given.get("model", earlier.model))
+        return replace(earlier, exclude=listed((*earlier.exclude, *exclude)), **given)

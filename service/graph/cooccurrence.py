@@ -66,7 +66,7 @@ def count_units(holds: Matrix) -> Matrix:
     return csr_array(triu(holds.T @ holds, k=1, format="csr"))
 
 
-def edges(weights: Matrix) -> pl.DataFrame:
+def edge_table(weights: Matrix) -> pl.DataFrame:
     """Return one row a pair (source < target) with its `weight` and `npmi`.
 
     With W twice the sum of the weights, p(i, j) = w / W and p(i) = strength(i) / W, the normalised pointwise
@@ -85,7 +85,7 @@ def edges(weights: Matrix) -> pl.DataFrame:
 
 
 def adjacency(edges: pl.DataFrame, terms: int) -> Matrix:
-    """Undo `edges`: return the weights, each pair once."""
+    """Undo `edge_table`: return the weights, each pair once."""
     sources, targets, weights = (column.to_numpy() for column in edges.select("source", "target", "weight"))
     return csr_array((weights.astype(np.float64), (sources, targets)), shape=(terms, terms))
 

@@ -5,16 +5,14 @@ import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
+from termweave.service.analysis.term_scores import TermScores
 from termweave.service.expansion.topic import Topic
 from termweave.service.report import findings
-
-if TYPE_CHECKING:
-    from termweave.service.api.workspace import Workspace
 
 _FOLDER = Path(__file__).with_name("templates")
 THEME = _FOLDER / "theme.css"
@@ -23,11 +21,19 @@ THEME = _FOLDER / "theme.css"
 _HIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def render(workspace: "Workspace", topic: Topic, *, name: str | None, snippets: int, title: str | None) -> str:
-    """Return the page. It has an expansion if the topic has seeds or a `name`."""
+def render(
+    topic: Topic,
+    rows: list[dict[str, Any]] | None,
+    scores: TermScores,
+    *,
+    name: str | None,
+    snippets: int,
+    title: str | None,
+) -> str:
+    """Return the page. It has an expansion unless `rows` is None."""
     style = "".join(file.read_text(encoding="utf-8") for file in (THEME, _FOLDER / "report.css"))
     page = _templates.get_template("report.html").render(
-        findings.gather(workspace, topic, name=name, snippets=snippets),
+        findings.gather(topic, rows, scores, name=name, snippets=snippets),
         title=title,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),

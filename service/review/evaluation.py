@@ -15,13 +15,16 @@ from termweave.service.analysis.rankings import RANKINGS
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.compute.arrays import Mask, top
 from termweave.service.corpus.stored import Corpus
-from termweave.service.expansion.expand import proposals
-from termweave.service.expansion.options import Method, Model
+from termweave.service.expansion import saved
+from termweave.service.expansion.expand import expand
+from termweave.service.expansion.options import Model
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.spec import ExpansionSpec
-from termweave.service.expansion.topic import Topic, judged_documents
+from termweave.service.expansion.topic import Topic, find_topic, judged_documents
+from termweave.service.graph.options import Method
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import write
+from termweave.service.search.query import listed, write
+from termweave.service.storage.settings import require_choice
 
 METHODS: tuple[str, ...] = (*get_args(Model), *get_args(Method))
 MEASURES = ("accuracy_at_5", "precision", "recall", "f1")
@@ -90,6 +93,19 @@ def from_judgements(corpus: Corpus, spec: ExpansionSpec) -> Truth:
     return Truth("judgements", np.isin(everything, at), np.isin(everything, at[accepted]), classes)
 
 
+def cases(
+    corpus: Corpus, topics: Sequence[tuple[Sequence[str], str]], name: str | None, label: str | None
+) -> list[tuple[ExpansionSpec, Truth]]:
+    """Pair seeds with their labels' truth, and a named expansion with that of `label` or else of its judgements."""
+    paired = [(ExpansionSpec(seeds=listed(seeds)), from_label(corpus, wanted)) for seeds, wanted in topics]
+    if name is not None:
+        spec = saved.load(corpus.folder, name).spec()
+        paired.append((spec, from_label(corpus, label) if label else from_judgements(corpus, spec)))
+    if not paired:
+        raise InputError("Say what to measure: --seed with --label, a --topics file, or the --name of an expansion.")
+    return paired
+
+
 def evaluate(
     snapshot: Snapshot,
     cases: Sequence[tuple[ExpansionSpec, Truth]],
@@ -97,6 +113,8 @@ def evaluate(
     categories: Mapping[str, str],
 ) -> Evaluation:
     """Run each method on each case. Verdicts on documents are withheld from the methods, which they may be testing."""
+    for method in methods:
+        require_choice("method", method, METHODS)
     signatures = snapshot.build.index.signatures
     category_of = dict(zip(signatures(list(categories)), categories.values(), strict=True))
     seeds, classes, counts = [], [], []
@@ -104,8 +122,8 @@ def evaluate(
         blind = replace(spec, judgements=tuple(item for item in spec.judgements if item.kind == "term"))
         for method in methods:
             case = {"method": method, "seeds": ", ".join(spec.seeds), "truth": truth.name}
-            topic = Topic(snapshot, replace(blind, model=method) if method in get_args(Model) else blind)  # type: ignore[arg-type]
-            ranked = proposals(topic) if method in get_args(Model) else _single_terms(topic, method)
+            topic = find_topic(snapshot, replace(blind, model=method) if method in get_args(Model) else blind)  # type: ignore[arg-type]
+            ranked = expand(topic).proposals if method in get_args(Model) else _single_terms(topic, method)
             measures, by_class = measure(topic, ranked, truth)
             seeds.append(case | measures)
             classes += [case | row for row in by_class]

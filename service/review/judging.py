@@ -15,7 +15,7 @@ from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import top
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import log, saved
-from termweave.service.expansion.expand import expand
+from termweave.service.expansion.expand import Expansion
 from termweave.service.expansion.saved import now
 from termweave.service.expansion.spec import Judgement, Kind
 from termweave.service.expansion.topic import Topic
@@ -75,25 +75,28 @@ def table(judgements: Sequence[Judgement]) -> pl.DataFrame:
 def next_documents(topic: Topic, count: int) -> pl.DataFrame:
     """Return the unjudged documents whose relevance is nearest to even, which teach the most about the topic's edge."""
     build = topic.build
-    doubt = np.where(topic.nodes(topic.focus.seeded | topic.focus.excluded), -np.inf, -np.abs(topic.logits))
-    doubt[topic.verdicts.nodes] = -np.inf
-    documents = build.independent[top(doubt, count)]
-    rows = with_snippets(build, topic.snapshot.corpus.documents[documents], topic.anchors)
-    relevance = pl.Series("relevance", topic.relevance[documents]).cast(pl.Float64).round(3)
+    doubt = np.where(
+        topic.build.units.groups(topic.focus.seeded | topic.focus.excluded), -np.inf, -np.abs(topic.estimate.logits)
+    )
+    doubt[topic.estimate.judged] = -np.inf
+    documents = build.units.independent[top(doubt, count)]
+    rows = with_snippets(build, topic.snapshot.corpus.documents[documents], topic.estimate.anchors)
+    relevance = pl.Series("relevance", topic.estimate.relevance[documents]).cast(pl.Float64).round(3)
     return rows.select("id", relevance, build.documents["title"].gather(documents), "snippet", "hash")
 
 
-def next_terms(topic: Topic, count: int) -> pl.DataFrame:
+def next_terms(expansion: Expansion, count: int) -> pl.DataFrame:
     """Return the unjudged terms of the expansion, those with the most new documents in doubt first."""
+    topic = expansion.topic
     judged = {item.subject for item in topic.spec.judgements if item.kind == "term"}
-    terms = sorted({path[-1] for paths in expand(topic)["paths"].to_list() for path in paths} - judged)
-    holders, fresh = topic.holders(terms), ~topic.nodes(topic.focus.seeded | topic.focus.excluded)
-    chances = topic.relevance[topic.build.independent]
-    doubt = holders @ (chances * (1 - chances) * fresh)
+    terms = sorted({path[-1] for paths in expansion.rows["paths"].to_list() for path in paths} - judged)
+    postings, fresh = topic.build.postings(terms), ~topic.build.units.groups(topic.focus.seeded | topic.focus.excluded)
+    chances = topic.estimate.relevance[topic.build.units.independent]
+    doubt = postings @ (chances * (1 - chances) * fresh)
     rows = pl.DataFrame(
         {
             "term": pl.Series(terms, dtype=pl.String),
-            "new": (holders @ fresh).astype(int),
+            "new": (postings @ fresh).astype(int),
             "doubt": doubt.astype(float).round(2),
         }
     )

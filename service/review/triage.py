@@ -14,15 +14,19 @@ def triage(topic: Topic, *, by: Grouping, new: bool, top: int, filters: Filters)
     """
     filters.check(topic.snapshot.corpus)
     build, occurrences = topic.build, topic.snapshot.corpus.occurrences
-    documents = occurrences["document"].to_numpy()
-    columns = {"relevance": topic.relevance.astype(float), "seed": topic.focus.seeded, "node": build.node_of}
+    documents = build.units.document_of
+    columns = {
+        "relevance": topic.estimate.relevance.astype(float),
+        "seed": topic.focus.seeded,
+        "node": build.units.group_of,
+    }
     rows = occurrences.with_columns(**{name: column[documents] for name, column in columns.items()})
     rows = filters.apply(detailed(build, rows.filter(~(topic.focus.excluded | (topic.focus.seeded & new))[documents])))
-    rows = rows.with_columns(copy=build.originals[rows["document"].to_numpy()] != rows["document"].to_numpy())
+    rows = rows.with_columns(copy=build.units.originals[rows["document"].to_numpy()] != rows["document"].to_numpy())
     rows = rows.sort("relevance", "copy", "id", descending=[True, False, False], maintain_order=True)
     if by == "document":
         groups = rows.with_columns(copies=pl.len().over("node")).unique("node", keep="first", maintain_order=True)
-        shown = with_snippets(build, groups.head(top or len(groups)), [*topic.focus.seeds, *topic.anchors])
+        shown = with_snippets(build, groups.head(top or len(groups)), [*topic.focus.seeds, *topic.estimate.anchors])
         return shown.select("id", pl.col("relevance").round(4), "seed", "copies", "snippet", *DETAILS, "hash")
     relevance = pl.col("relevance")
     totals = (

@@ -1,7 +1,7 @@
 """The query language: words, quoted phrases, AND, OR, NOT and brackets."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -117,3 +117,9 @@ def write(query: Query, word: Callable[[str], str] = quote, operators: Mapping[s
     ]
     operator = (operators or {}).get(query.operator, query.operator)
     return f"{operator} {operands[0]}" if query.operator == "NOT" else f" {operator} ".join(operands)
+
+
+def listed(phrases: Sequence[str]) -> tuple[str, ...]:
+    """Tidy seeds or excluded terms as they were typed. One string is one phrase."""
+    typed = [phrases] if isinstance(phrases, str) else phrases
+    return tuple(dict.fromkeys(" ".join(phrase.strip('"').split()) for phrase in typed))

@@ -1,14 +1,12 @@
 """Work that a later ingest or build need not do again. Deleting it costs only time."""
 
-import hashlib
-import json
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from termweave.service.compute.versions import versions
 from termweave.service.storage.atomic import write_bytes
 from termweave.service.storage.folder import CACHE, Folder
+from termweave.service.storage.stamps import stamp
 
 _CHECKSUM_BYTES = 4
 
@@ -34,8 +32,7 @@ class Cache:
                 file.unlink()
 
     def _file(self, name: str) -> Path:
-        digest = hashlib.sha256(json.dumps([versions(), name]).encode()).hexdigest()[:32]
-        return self._folder.path / CACHE / f"{self._kind}-{digest}"
+        return self._folder.path / CACHE / f"{self._kind}-{stamp(name)}"
 
 
 def write_checked(file: Path, content: bytes) -> None:

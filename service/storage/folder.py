@@ -25,7 +25,7 @@ _PENDING, _LOCK = "pending", "lock"
 # How termweave names what it can make again. Format 1 wrote each as NAME.draft first.
 _OURS = {
     BUILDS: re.compile(r"[0-9a-f]{16}(\.draft)?"),
-    CACHE: re.compile(r"[a-z]+-[0-9a-f]{32}(\.draft)?"),
+    CACHE: re.compile(r"(files|tokens|tags|vectors)-[0-9a-f]{16,32}(\.draft)?"),
     DERIVED: re.compile(r"[0-9a-f]{16}-.+"),
 }
 

@@ -1,6 +1,5 @@
 """What a workspace knows of the places outside its folder that hold its words."""
 
-import hashlib
 import json
 import socket
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.stores.base import Home
 from termweave.service.storage.atomic import write_json
 from termweave.service.storage.folder import EXPANSIONS, WORK, Folder
+from termweave.service.storage.stamps import digest
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def home_of(folder: Folder) -> Home:
     """Describe where a folder lies, by hashes that tell a server nothing."""
     status, salt = folder.path.stat(), folder.manifest().id
     facts = socket.gethostname(), folder.path.resolve(), (status.st_dev, status.st_ino)
-    return Home(*(hashlib.sha256(ascii((salt, str(fact))).encode()).hexdigest()[:16] for fact in facts))
+    return Home(*(digest([salt, str(fact)]) for fact in facts))
 
 
 def read(folder: Folder) -> Outside:

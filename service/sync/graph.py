@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from termweave.loaders.errors import InputError
@@ -14,6 +15,8 @@ from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.options import Engine
+from termweave.service.storage.atomic import placing
+from termweave.service.storage.outside import home_of
 from termweave.service.sync.overlay import overlay
 from termweave.service.sync.tables import graph_tables
 
@@ -66,6 +69,17 @@ class Graph(ABC):
     def unload(self) -> None:
         """Delete the graph from Neo4j."""
         self.server().drop()
+
+    def write_import_files(self, target: Path) -> dict[str, int]:
+        """Write all that a load would, for Neo4j's importer, and count the terms and edges."""
+        from termweave.loaders.stores.server.import_files import write_import_files
+
+        with placing(target, folder=True) as draft:
+            tables, name = self.tables(*self.builds.open()), self.folder.path.resolve().name
+            write_import_files(
+                draft, tables, workspace_id=self.folder.manifest().id, name=name, home=home_of(self.folder)
+            )
+        return {"terms": len(tables.terms), "edges": tables.size("co_occurs")}
 
     def tables(self, corpus: Corpus, build: Build) -> GraphTables:
         """Return all that a store loads."""

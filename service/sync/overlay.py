@@ -8,14 +8,14 @@ from termweave.service.corpus import predictions
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import saved
 from termweave.service.storage.folder import Folder
-from termweave.service.storage.stamps import files_digest
+from termweave.service.storage.stamps import file_states, stamp
 
 
 def versions(folder: Folder, scores: TermScores | None) -> dict[str, str]:
     """Name the overlay's parts as they are now, without reading them."""
     known = {
-        "expansions": files_digest(saved.path_of(folder, name) for name in saved.names(folder)),
-        "predictions": files_digest([predictions.file_of(folder)]),
+        "expansions": stamp(file_states(saved.path_of(folder, name) for name in saved.names(folder))),
+        "predictions": stamp(file_states([predictions.file_of(folder)])),
     }
     return known | {"structure": scores.version()} if scores else known
 

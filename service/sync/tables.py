@@ -21,7 +21,7 @@ def graph_tables(build: Build, corpus: Corpus, overlay: Overlay) -> GraphTables:
         build=build.name,
         terms=build.terms,
         documents=documents.with_columns(
-            label=pl.col("labels").list.first(), original=first["id"].gather(build.originals)
+            label=pl.col("labels").list.first(), original=first["id"].gather(build.units.originals)
         ),
         co_occurs=build.files.scan("edges"),
         similar_to=build.files.scan("similar"),

@@ -1,11 +1,12 @@
 """Choose the vocabulary, and put each document as a sequence of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from termweave.service.compute.arrays import Ints, Mask, factorise, held_by, offsets_of
+from termweave.service.compute.arrays import Ints, Mask, factorise, held_by, occurrences, offsets_of
 from termweave.service.compute.parallel import in_threads
 from termweave.service.storage.settings import Settings
 from termweave.service.text.phrases import Items, join_phrases
@@ -26,6 +27,11 @@ class Vocabulary:
     content_offsets: Ints
     sequence: Sequence
     """The terms alone."""
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """How often each entry is in `content`."""
+        return occurrences([self.content], len(self.texts))
 
 
 def choose(readings: Readings, originals: Ints, settings: Settings) -> Vocabulary:

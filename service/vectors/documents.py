@@ -22,7 +22,7 @@ _ROWS = 20_000
 class DocumentGraph:
     """One node for each independent document."""
 
-    holders: Matrix
+    postings: Matrix
     """Vocabulary by documents: 1 where `search` finds that entry in that document."""
     positions: Floats
     """A unit vector for each document, or zeros if it holds nothing of the vocabulary."""

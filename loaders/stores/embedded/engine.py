@@ -14,8 +14,6 @@ from termweave.loaders.stores import answers
 from termweave.loaders.stores.embedded.values import plain
 from termweave.loaders.stores.tokens import tokenise
 
-ENGINE_VERSION: str = ladybug.Database.get_version()
-"""A file written by another version may not open."""
 QUERY_MEMORY = 4 << 30
 """A ceiling: pages are taken only as a query needs them."""
 

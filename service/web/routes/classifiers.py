@@ -3,7 +3,7 @@
 import threading
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import fastapi
 import polars as pl
@@ -11,12 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from termweave.loaders.errors import InputError
 from termweave.service import classification
+from termweave.service.api.workspace import Workspace
 from termweave.service.classification import archive
 from termweave.service.classification.options import NO_ENCODER, Method, TrainOptions
 from termweave.service.storage.folder import MODELS, Folder
-
-if TYPE_CHECKING:
-    from termweave.service.api.workspace import Workspace
 
 _SUFFIX = ".model"
 
@@ -54,7 +52,7 @@ class PredictRequest(EvaluateRequest):
     write: bool = Field(False, description="Write the predictions to the graph's documents.")
 
 
-def router(workspace: "Workspace") -> fastapi.APIRouter:
+def router(workspace: Workspace) -> fastapi.APIRouter:
     """Return the routes under /classifiers."""
     routes, training = fastapi.APIRouter(prefix="/classifiers", tags=["classification"]), threading.Lock()
     folder = workspace.path / MODELS

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import GraphMethod, Method, Model, Target
-from termweave.service.graph.options import Engine
+from termweave.service.expansion.options import Model, Target
+from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
 
 _FILES: dict[Target, tuple[str, str]] = {
@@ -27,7 +27,7 @@ def router(workspace: Workspace) -> APIRouter:
     def rank(
         seeds: Seeds,
         exclude: Exclude,
-        method: Literal[Method, GraphMethod] = "eigenvector",
+        method: Literal[Method, StructureMethod] = "eigenvector",
         engine: Engine = "adjacency",
         top: Top = 20,
     ) -> Rows:

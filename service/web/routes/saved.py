@@ -1,6 +1,5 @@
 """Routes that keep and steer named expansions."""
 
-import re
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
@@ -13,6 +12,7 @@ from pydantic import Field
 from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import Model
 from termweave.service.expansion.spec import Kind
+from termweave.service.storage.names import slug
 from termweave.service.web.routes.parameters import MOST_PHRASES, MOST_QUERIES, Body, Phrase, Phrases, Rows, Text
 
 Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
@@ -106,6 +106,6 @@ def router(workspace: Workspace) -> APIRouter:
 
 
 def _free_name(seeds: Sequence[str], taken: Collection[str]) -> str:
-    stem = re.sub(r"\W+", "-", " ".join(seeds).lower())[:40].strip("-") or "expansion"
+    stem = slug([" ".join(seeds)], longest=40).lstrip("-")
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     return next(name for name in names if name.casefold() not in taken)
