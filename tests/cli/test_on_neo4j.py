@@ -170,7 +170,7 @@ def test_a_copy_costs_the_original_nothing_and_a_move_keeps_the_graph(on, noted,
     with pytest.raises(StoreError, match="This folder is a copy"):
         copy.expand(["violin"], name="other")
     Workspace(copy.path).remove("secrets", yes=True)
-    assert copy.build()["neo4j_workspace"] == "backup"
+    assert copy.build()["neo4j_workspace"].startswith("backup-")
     copy.delete_expansion("space")
     copy.unload()
     assert on.cypher("MATCH (n {workspace: $workspace}) RETURN n ORDER BY elementId(n)") == before
