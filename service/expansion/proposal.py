@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from termweave.service.search.query import Operation, Query
+from termweave.service.search.query import Near, Operation, Query, either
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,15 @@ class Proposal:
     """For each term, the terms that lead to it from a seed, ending with itself."""
     parts: dict[str, float] = field(default_factory=dict)
     """What a published model's score is the sum of."""
+    gap: int | None = None
+    """The most words between the required term and an alternative. None means anywhere in a document."""
 
     def query(self, exclude: tuple[str, ...]) -> Query:
         """Put it as a query that leaves out the `exclude` terms."""
-        either = [Operation("OR", self.alternatives)] if self.alternatives[1:] else self.alternatives
-        parts = (*self.required, *either, *(Operation("NOT", (term,)) for term in exclude))
+        wanted: tuple[Query, ...] = self.required
+        if self.gap is not None:
+            wanted = (Near(self.required, self.alternatives, self.gap),)
+        elif self.alternatives:
+            wanted = (*self.required, either(self.alternatives))
+        parts = (*wanted, *(Operation("NOT", (term,)) for term in exclude))
         return Operation("AND", parts) if parts[1:] else parts[0]

@@ -38,6 +38,8 @@ class Found:
     phrases: Ints
     starts: Ints
     ends: Ints
+    words: Ints
+    """How many words of its document come before each."""
 
 
 @dataclass(frozen=True)
@@ -114,8 +116,11 @@ class Index:
         """Return phrases by documents: how often each holds each."""
         patterns = self.patterns(phrases)
         lengths = np.diff(patterns.offsets)
-        (keys, counted), words, longer = np.full((2, len(phrases)), -1), lengths == 1, np.flatnonzero(lengths > 1)
-        keys[words] = patterns.symbols[patterns.offsets[:-1][words]] >> 1
+        is_word = lengths == 1
+        keys = np.full(len(phrases), -1)
+        keys[is_word] = patterns.symbols[patterns.offsets[:-1][is_word]] >> 1
+        longer = np.flatnonzero(lengths > 1)
+        counted = np.full(len(phrases), -1)
         if len(longer):
             counted[longer] = search_in(patterns.names(longer), self.phrases)
         found = self._find(patterns, (lengths > 1) & (counted < 0))
@@ -133,7 +138,7 @@ class Index:
         whole = (
             np.diff(offsets_of(np.diff(self.form_offsets)[self.tokens.ids[taken]])[offsets]) == lengths[found.phrases]
         )
-        return Found(found.phrases[whole], found.starts[whole], found.ends[whole])
+        return Found(*(column[whole] for column in vars(found).values()))
 
     def _find(self, patterns: Patterns, asked: Mask, documents: Ints | None = None) -> Found:
         unknown = np.diff(offsets_of(patterns.symbols < 0)[patterns.offsets]) > 0
@@ -141,32 +146,39 @@ class Index:
         if documents is None:
             documents = self._candidates(patterns, phrases)
 
-        def read(span: tuple[int, int]) -> list[tuple[Ints, Ints, Ints]]:
+        def read(span: tuple[int, int]) -> list[tuple[Ints, ...]]:
             positions, offsets = take_runs(self.tokens.offsets, documents[slice(*span)])
             symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
-            matches = []
+            matches: list[tuple[Ints, ...]] = []
+            first_words = np.searchsorted(places, offsets)
             for matched, starts, ends in _walk(patterns, phrases, symbols):
-                first, last = places[starts], places[ends]
-                inside = last < offsets[np.searchsorted(offsets, first, "right")]
-                matches.append((matched[inside], positions[first[inside]], positions[last[inside]] + 1))
+                following = np.searchsorted(first_words, starts, "right")
+                inside = ends < first_words[following]
+                columns = (
+                    matched,
+                    positions[places[starts]],
+                    positions[places[ends]] + 1,
+                    starts - first_words[following - 1],
+                )
+                matches.append(tuple(column[inside] for column in columns))
             return matches
 
         lengths = self.tokens.offsets[documents + 1] - self.tokens.offsets[documents]
         spans = blocks(offsets_of(lengths)) if len(phrases) else ()
-        found = [(np.empty(0, np.int64),) * 3, *chain.from_iterable(in_threads(read, spans))]
+        found = [(np.empty(0, np.int64),) * 4, *chain.from_iterable(in_threads(read, spans))]
         return Found(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
     def _candidates(self, patterns: Patterns, phrases: Ints) -> Ints:
         """Return the documents worth reading: for a few phrases, those that hold all the words of one."""
         if len(phrases) > 100:
             return np.arange(self.documents)
-        holders = np.zeros(self.documents, bool)
+        holding = np.zeros(self.documents, bool)
         indptr, indices = self.postings.indptr, self.postings.indices
         for phrase in phrases:
             keys = patterns.symbols[patterns.offsets[phrase] : patterns.offsets[phrase + 1]] >> 1
             lists = (indices[indptr[key] : indptr[key + 1]] for key in np.unique(keys))
-            holders[reduce(lambda a, b: a[np.isin(a, b, kind="table")], sorted(lists, key=len))] = True
-        return np.flatnonzero(holders)
+            holding[reduce(lambda a, b: a[np.isin(a, b, kind="table")], sorted(lists, key=len))] = True
+        return np.flatnonzero(holding)
 
 
 def make_index(tokens: Tokens, words: pl.Series, lexicon: Lexicon) -> Index:

@@ -9,13 +9,14 @@ from termweave.loaders.errors import InputError
 from termweave.service.compute.arrays import Floats, Ints, Mask, spans
 from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.search.index import Index
-from termweave.service.search.query import Query, phrases
+from termweave.service.search.query import Near, Query, either, phrases
 from termweave.service.text.tokens import Mark
 
 _K1, _B = 1.2, 0.75
 """Lucene's constants for BM25."""
 _BEFORE, _SNIPPET = 10, 30
 _LONGEST_TOKEN = 60
+_DOCUMENT_SHIFT = 32
 
 
 class Matcher:
@@ -36,6 +37,8 @@ class Matcher:
             found = np.zeros(self._index.documents, bool)
             found[self._posting(query)[0]] = True
             return found
+        if isinstance(query, Near):
+            return self._near(query)
         found = self.matches(query.operands[0])
         for operand in query.operands[1:]:
             found = found | self.matches(operand) if query.operator == "OR" else found & self.matches(operand)
@@ -52,10 +55,30 @@ class Matcher:
             scores[documents] += rarity * (_K1 + 1) * bm25_saturation(counts, relative_lengths[documents], k1=_K1, b=_B)
         return scores
 
+    def _near(self, query: Near) -> Mask:
+        candidates = np.flatnonzero(self.matches(either(query.left)) & self.matches(either(query.right)))
+        starts, ends = self._extents(query.left, candidates)
+        other_starts, other_ends = map(np.sort, self._extents(query.right, candidates))
+        is_near = _any_within(other_starts, ends, query.gap) | _any_within(other_ends, starts - query.gap, query.gap)
+        found = np.zeros(self._index.documents, bool)
+        found[starts[is_near] >> _DOCUMENT_SHIFT] = True
+        return found
+
+    def _extents(self, texts: Sequence[str], documents: Ints) -> tuple[Ints, Ints]:
+        """Return where each match starts and ends, in words, on a scale that keeps the documents far apart."""
+        found = self._index.locate(texts, documents)
+        starts = (self._index.tokens.document_of(found.starts).astype(np.int64) << _DOCUMENT_SHIFT) + found.words
+        return starts, starts + np.diff(self._index.patterns(texts).offsets)[found.phrases]
+
     def _posting(self, phrase: str) -> tuple[Ints, Ints]:
         row = self._rows[phrase]
         span = slice(*self._counts.indptr[row : row + 2])
         return self._counts.indices[span], self._counts.data[span]
+
+
+def _any_within(places: Ints, lowest: Ints, width: int) -> Mask:
+    """Tell, for each of `lowest`, whether any of the sorted `places` is at most `width` above it."""
+    return np.searchsorted(places, lowest + width, "right") > np.searchsorted(places, lowest)
 
 
 def snippets(index: Index, wanted: Sequence[str], documents: Ints) -> pl.Series:

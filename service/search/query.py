@@ -1,4 +1,4 @@
-"""The query language: words, quoted phrases, AND, OR, NOT and brackets."""
+"""The query language: words, quoted phrases, NEAR/n, AND, OR, NOT and brackets."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,6 +9,7 @@ from termweave.loaders.errors import InputError
 
 MOST_DEPTH = 100
 _OPERATORS = ("AND", "OR", "NOT")
+_NEAR = re.compile(r"NEAR/([0-9]{1,6})", re.IGNORECASE)
 _LEXEME = re.compile(r'["“”][^"“”]*["“”]?|[()]|[^\s()"“”]+')
 
 
@@ -20,12 +21,21 @@ class Operation:
     operands: tuple["Query", ...]
 
 
-Query: TypeAlias = str | Operation
+@dataclass(frozen=True)
+class Near:
+    """One of the `left` words or phrases and one of the `right`, in either order, with at most `gap` words between."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    gap: int
+
+
+Query: TypeAlias = str | Operation | Near
 """A string is a word or a phrase."""
 
 
 def parse(text: str) -> Query:
-    """Parse a query. NOT binds tightest, then AND, then OR; words side by side are joined by AND.
+    """Parse a query. NEAR binds tightest, then NOT, then AND, then OR; words side by side are joined by AND.
 
     >>> parse('tax "credit card"')
     Operation(operator='AND', operands=('tax', 'credit card'))
@@ -35,7 +45,7 @@ def parse(text: str) -> Query:
     def fail(problem: str) -> InputError:
         return InputError(f'The query {text[:200]!r} {problem}. Write it like: tax AND ("credit card" OR loan) NOT fee')
 
-    def either(depth: int) -> Query:
+    def any_of(depth: int) -> Query:
         operands = [both(depth)]
         while lexemes and lexemes[-1] == "OR":
             lexemes.pop()
@@ -43,34 +53,49 @@ def parse(text: str) -> Query:
         return Operation("OR", tuple(operands)) if operands[1:] else operands[0]
 
     def both(depth: int) -> Query:
-        operands = [single(depth)]
+        operands = [negated(depth)]
         while lexemes and lexemes[-1] not in ("OR", ")"):
             if lexemes[-1] == "AND":
                 lexemes.pop()
-            operands.append(single(depth))
+            operands.append(negated(depth))
         return Operation("AND", tuple(operands)) if operands[1:] else operands[0]
 
-    def single(depth: int) -> Query:
+    def negated(depth: int) -> Query:
         if depth > MOST_DEPTH:
             raise fail(f"is nested more than {MOST_DEPTH} deep")
+        if lexemes[-1:] == ["NOT"]:
+            lexemes.pop()
+            return Operation("NOT", (negated(depth + 1),))
+        query = single(depth)
+        while lexemes and lexemes[-1].isupper() and (near := _NEAR.fullmatch(lexemes[-1])):
+            lexemes.pop()
+            query = Near(alternatives(query), alternatives(single(depth)), int(near[1]))
+        return query
+
+    def alternatives(query: Query) -> tuple[str, ...]:
+        if isinstance(query, str):
+            return (query,)
+        if isinstance(query, Near) or query.operator != "OR":
+            raise fail("has a side of NEAR that is not a word, a phrase, or several of them joined by OR")
+        return tuple(phrase for operand in query.operands for phrase in alternatives(operand))
+
+    def single(depth: int) -> Query:
         if not lexemes:
             raise fail("ends where a word should follow")
         lexeme: str = lexemes.pop()
-        if lexeme == "NOT":
-            return Operation("NOT", (single(depth + 1),))
         if lexeme == "(":
-            inner = either(depth + 1)
+            inner = any_of(depth + 1)
             if not lexemes:
                 raise fail("has a bracket that is not closed")
             lexemes.pop()
             return inner
-        if lexeme in ("AND", "OR", ")"):
+        if lexeme in (*_OPERATORS, ")") or (lexeme.isupper() and _NEAR.fullmatch(lexeme)):
             raise fail(f"has {lexeme} where a word should be")
         if lexeme[0] in '"“”':
             if len(lexeme) < 2 or lexeme[-1] not in '"“”':
                 raise fail("has a quotation mark that is not closed")
             return lexeme[1:-1]
-        if lexeme in ("and", "or", "not"):
+        if lexeme in ("and", "or", "not") or _NEAR.fullmatch(lexeme):
             raise fail(f"has a lower-case {lexeme!r}: write {lexeme.upper()} for the operator, or quote the word")
         if "*" in lexeme or (lexeme[0] == "-" and lexeme[1:2].isalpha()):
             raise fail(
@@ -78,7 +103,7 @@ def parse(text: str) -> Query:
             )
         return lexeme
 
-    query = either(0)
+    query = any_of(0)
     if lexemes:
         raise fail("has a bracket that was not opened")
     return query
@@ -87,34 +112,46 @@ def parse(text: str) -> Query:
 def quote(term: str) -> str:
     """Write a word or phrase so that `parse` reads it back as one."""
     plain = re.fullmatch(r'[^\s()"“”*-][^\s()"“”*]*', term) and term.upper() not in _OPERATORS
-    return term if plain else '"' + re.sub('["“”]', " ", term) + '"'
+    return term if plain and not _NEAR.fullmatch(term) else '"' + re.sub('["“”]', " ", term) + '"'
 
 
 def phrases(query: Query, *, positive: bool | None = None) -> Iterator[str]:
     """Yield the words and phrases of a query: all, or those that a match must hold (or must lack)."""
-    if isinstance(query, str):
+    if not isinstance(query, Operation):
         if positive is not False:
-            yield query
+            yield from [query] if isinstance(query, str) else (*query.left, *query.right)
         return
     flipped = not positive if query.operator == "NOT" and positive is not None else positive
     for operand in query.operands:
         yield from phrases(operand, positive=flipped)
 
 
-def write(query: Query, word: Callable[[str], str] = quote, operators: Mapping[str, str] | None = None) -> str:
-    """Write a query as `parse` reads it, or in another language, given its way to write a `word` and its `operators`.
+def either(alternatives: Sequence[str]) -> Query:
+    """Join words and phrases by OR."""
+    return Operation("OR", tuple(alternatives)) if alternatives[1:] else alternatives[0]
 
-    >>> write(parse('tax ("credit card" OR loan) NOT fee'))
-    'tax AND ("credit card" OR loan) AND NOT fee'
+
+def write(
+    query: Query,
+    word: Callable[[str], str] = quote,
+    operators: Mapping[str, str] | None = None,
+    near: Callable[[Near], str] | None = None,
+) -> str:
+    """Write a query as `parse` reads it, or in another language, given its `word`s, `operators` and way to say `near`.
+
+    >>> write(parse('tax NEAR/5 ("credit card" OR loan) NOT fee'))
+    'tax NEAR/5 ("credit card" OR loan) AND NOT fee'
     """
+
+    def operand(part: Query) -> str:
+        text = write(part, word, operators, near)
+        return f"({text})" if isinstance(part, Operation) and part.operator != "NOT" else text
+
     if isinstance(query, str):
         return word(query)
-    operands = [
-        f"({write(part, word, operators)})"
-        if isinstance(part, Operation) and part.operator != "NOT"
-        else write(part, word, operators)
-        for part in query.operands
-    ]
+    if isinstance(query, Near):
+        return near(query) if near else f"{operand(either(query.left))} NEAR/{query.gap} {operand(either(query.right))}"
+    operands = list(map(operand, query.operands))
     operator = (operators or {}).get(query.operator, query.operator)
     return f"{operator} {operands[0]}" if query.operator == "NOT" else f" {operator} ".join(operands)
 

@@ -27,6 +27,15 @@ _JOINED = "|".join(
         rf"\$+\p{{L}}{_REST}",  # pa$$word
     )
 )
+# What would be no word by itself: e-mail, Wi-Fi, al-Qaeda, O'Neill, N'Djamena.
+_PREFIX = r"(?:[a-zA-Z]|\p{Lu}\p{Ll}|[ae]l)-|[OMN]['’]"
+_NAME = "|".join(
+    (
+        r"\p{Lu}{2,3}-\p{Lu}{2,4}\b",  # SD-WAN
+        # Da'esh and Qur'an, but not "We've", "You're", "It'll" or the French "Qu'il".
+        r"(?:[\p{Lu}--Q]\p{Ll}{1,2}|Qa|Qu\p{Ll})['’](?:\p{Ll}{3,}|[\p{Ll}--[lrv]]\p{Ll})\b",
+    )
+)
 _TOKEN = "|".join(
     (
         r"\n\s*\n|\n",
@@ -36,7 +45,7 @@ _TOKEN = "|".join(
         r"(?i:[a-z]+n['’]t\b|['’](?:s|re|ve|ll|d|m)\b)",
         r"\d{1,3}(?:,\d{3})+(?:\.\d+)?\b",
         r"\p{L}(?:\+\+|#)\B",
-        rf"(?:[a-zA-Z]-|O['’])?{RUN}(?:{_JOINED})*",  # e-mail, O'Neill
+        rf"(?:{_PREFIX})?(?:{_NAME}|{RUN})(?:{_JOINED})*",
         EMOJI,
         rf"[^\s\p{{L}}\p{{N}}{EMOJI}@]+|@",
     )
@@ -106,6 +115,7 @@ def _marks_after(spellings: pl.Series, *, glued: bool) -> np.typing.NDArray[np.u
     marks = np.zeros(len(spellings), np.uint8)
     for pattern, mark in (
         (r"^\n", Mark.LINE),
+        (r"^\n\s*\n", Mark.PARAGRAPH),
         (rf"^\n\s*\n|^\W*[{stops}]\W*$", Mark.PAUSE | Mark.SENTENCE),
         (rf"^\W*[{pauses}]\W*$", Mark.PAUSE),
     ):

@@ -28,6 +28,8 @@ class Mark(IntEnum):
     """It lies in a passage that an earlier document holds."""
     STOPPED = 64
     """It is a stop word."""
+    PARAGRAPH = 128
+    """It comes after a blank line."""
 
 
 @dataclass(frozen=True)

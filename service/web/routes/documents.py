@@ -25,7 +25,7 @@ def router(workspace: Workspace) -> APIRouter:
 
     @routes.get("/search")
     def search(
-        query: Annotated[Text, Query(description="Words, quoted phrases, AND, OR, NOT and brackets.")],
+        query: Annotated[Text, Query(description="Words, quoted phrases, NEAR/n, AND, OR, NOT and brackets.")],
         filters: Filters,
         top: Top = 20,
     ) -> Rows:

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termweave.service import InputError
-from termweave.service.search.query import Operation, parse, write
+from termweave.service.search.query import Near, Operation, parse, write
 
-WORDS = st.sampled_from(["tax", "credit card", "AND", "or", "c++", "f(x)", "-5", "a*"])
+WORDS = st.sampled_from(["tax", "credit card", "AND", "or", "c++", "f(x)", "-5", "a*", "near/2"])
+SIDES = st.lists(WORDS, min_size=1, max_size=3).map(tuple)
 QUERIES = st.recursive(
-    WORDS,
+    WORDS | st.builds(Near, SIDES, SIDES, st.integers(0, 50)),
     lambda inner: (
         st.builds(Operation, st.sampled_from(["AND", "OR"]), st.lists(inner, min_size=2, max_size=3).map(tuple))
         | st.builds(Operation, st.just("NOT"), st.tuples(inner))
@@ -26,7 +27,7 @@ def test_a_written_query_reads_back(query):
     assert parse(write(query)) == query
 
 
-@given(st.lists(st.sampled_from(["a", "AND", "OR", "NOT", "(", ")", '"', " "])).map(" ".join))
+@given(st.lists(st.sampled_from(["a", "AND", "OR", "NOT", "NEAR/3", "(", ")", '"', " "])).map(" ".join))
 def test_any_text_parses_or_gets_a_message(text):
     try:
         query = parse(text)
@@ -45,6 +46,10 @@ def test_any_text_parses_or_gets_a_message(text):
         ('"a', "quotation mark"),
         ("OR a", "where a word"),
         ("a or b", "lower-case"),
+        ("a near/2 b", "lower-case"),
+        ("NEAR/2 b", "where a word"),
+        ("a NEAR/2 b NEAR/2 c", "side of NEAR"),
+        ("a NEAR/2 (b c)", "side of NEAR"),
         ("crypt*", "wildcards"),
         ("a -b", "leading minus"),
         ("(" * 500 + "a" + ")" * 500, "nested"),

@@ -28,6 +28,7 @@ def marked(text, mark):
             for text in ("CVE-2021-44228", "mp3", "2fa", "MS17-010", "T1059.001", "cmd.exe", "C++")
         ),
         *((text, Kind.WORD) for text in ("e-mail", "O'Neill", "U.S.", "naïve", "हिन्दी", "తెలుగు", "مَدْرَسَة", "don't")),
+        *((text, Kind.WORD) for text in ("Da'esh", "Da’esh", "Qur'an", "al-Qa'ida", "N'Djamena", "SD-WAN", "Wi-Fi")),
         *((text, Kind.NUMBER) for text in ("1,000", "3.14", "10.0.0.1", "21st", "500mb", "1990s", "640x480")),
         *((text, Kind.ADDRESS) for text in ("https://example.org/a?b=c", "me@example.org", "@handle", "example[.]org")),
         *((text, Kind.RANDOM) for text in ("d41d8cd98f00b204e9800998ecf8427e", "x7k2q9z4w", "aBcDeFgHiJ", "a" * 41)),
@@ -36,6 +37,13 @@ def marked(text, mark):
 def test_a_token_stays_whole_and_has_its_kind(token, kind):
     assert split(f"see ({token}), now") == [["see", "(", token, "),", "now"]]
     assert classify(pl.Series([token]))["kind"].item() == kind
+
+
+@pytest.mark.parametrize(
+    "text", ["We've", "You're", "It'll", "Tom's", "Qu'il", "l'homme", "long-term", "US-China", "LONG-TERM"]
+)
+def test_clitics_and_compounds_of_whole_words_are_parted(text):
+    assert len(split(text)[0]) > 1
 
 
 def test_scripts_without_spaces_are_cut_into_words():
