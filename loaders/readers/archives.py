@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, Any, Self, cast
 
 from termweave.loaders.readers import limits
-from termweave.loaders.readers.files import File, Opener, spooled, up_to_damage
+from termweave.loaders.readers.files import File, Neighbours, Opener, read_up_to, spooled, up_to_damage
 from termweave.loaders.readers.records import Place, Skip, UnreadableError, clean
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def unpack(file: File, kind: str) -> Iterator[File | Skip]:
     if kind in COMPRESSIONS:
         yield _decompressed(file, kind)
     else:
-        yield from _zip(file) if kind == "zip" else _tar(file)
+        yield from _zip(file) if kind == "zip" else _tar(file, Neighbours(partial(_from_tar, file)))
 
 
 def open_zip(file: File, stream: IO[bytes]) -> "zipfile.ZipFile":
@@ -45,8 +45,9 @@ def open_zip(file: File, stream: IO[bytes]) -> "zipfile.ZipFile":
 
 def _zip(file: File) -> Iterator[File | Skip]:
     with file.seekable() as stream, open_zip(file, stream) as archive:
+        neighbours = Neighbours(partial(_from_zip, file, archive))
         for member in archive.infolist():
-            inner = _member(file, member.filename, partial(archive.open, member), seeks=False)
+            inner = member_of(file, member.filename, partial(archive.open, member), neighbours, seeks=False)
             if member.flag_bits & 1:
                 yield Skip(inner.place.file, None, "Encrypted. Unpack it with its password.")
             elif member.external_attr >> 28 == 0o12:
@@ -55,7 +56,23 @@ def _zip(file: File) -> Iterator[File | Skip]:
                 yield inner
 
 
-def _tar(file: File) -> Iterator[File | Skip]:
+def _from_zip(file: File, archive: "zipfile.ZipFile", wanted: str) -> bytes | None:
+    for member in archive.infolist():
+        if member.filename.endswith(posixpath.basename(wanted)) and _place(file, member.filename).file == wanted:
+            with up_to_damage(), archive.open(member) as stream:
+                return read_up_to(stream, limits.DOCUMENT, "a list of members")
+    return None
+
+
+def _from_tar(file: File, wanted: str) -> bytes | None:
+    """A tar file has no index, so it is read once more."""
+    for member in _tar(file, Neighbours()):
+        if isinstance(member, File) and member.place.file == wanted:
+            return member.read(limits.DOCUMENT, "a list of members")
+    return None
+
+
+def _tar(file: File, neighbours: Neighbours) -> Iterator[File | Skip]:
     import tarfile
 
     class Header(tarfile.TarInfo):
@@ -76,7 +93,7 @@ def _tar(file: File) -> Iterator[File | Skip]:
             file.allowance.spend(member.size if member.issparse() else 0, members=1)
             if member.isfile():
                 with spooled(cast(IO[bytes], archive.extractfile(member))) as (reopen, _):
-                    yield _member(file, member.name, reopen, seeks=True)
+                    yield member_of(file, member.name, reopen, neighbours, seeks=True)
             elif not member.isdir():
                 yield Skip(_place(file, member.name).file, None, "A link or a device.", broken=False)
 
@@ -86,9 +103,10 @@ def _place(archive: File, path: str) -> Place:
     return Place(f"{archive.place.file}/{path}", f"{archive.place.name}/{path}")
 
 
-def _member(archive: File, path: str, opener: Opener, *, seeks: bool) -> File:
+def member_of(archive: File, path: str, opener: Opener, neighbours: Neighbours, *, seeks: bool) -> File:
+    """Describe a file inside an archive or a message."""
     place = _place(archive, path)
-    return File(place, opener, archive.allowance, place.base.lower(), archive.depth + 1, seeks)
+    return File(place, opener, archive.allowance, place.base.lower(), archive.depth + 1, seeks, neighbours)
 
 
 def _decompressed(file: File, kind: str) -> File:

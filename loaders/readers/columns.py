@@ -6,6 +6,7 @@ from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
+from termweave.loaders.readers import guesses
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import AmbiguousError, NoTextError
 
@@ -18,14 +19,28 @@ _NAMES = {
     "id": "id idstr docid documentid messageid commentid tweetid reviewid postid articleid recordid uuid guid",
     "author": "author authorname authorusername username userscreenname screenname user userusername sender from "
     "creator poster byline authorid userid",
-    "source": "source sourcename site sitename channel channelname domain forum subreddit",
+    "source": "source sourcename site sitename channel channelname subreddit domain forum",
     "url": "url link permalink uri sourceurl pageurl",
     "date": "date datetime timestamp createdat createdutc created published publishedat publisheddate datepublished "
     "pubdate publicationdate postedat posted postdate dateposted sentat sent ts createddate datecreated time year",
     "label": "label labels category categories class tags",
 }
 _ROLES = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
+# Exports whose names say little or mislead, by the columns that mark them: Scopus, and Web of Science's two.
+_LAYOUTS = {
+    "sourcetitle eid": {"text": "abstract", "author": "authors", "source": "sourcetitle", "id": "eid"},
+    "articletitle sourcetitle": {
+        "text": "abstract",
+        "title": "articletitle",
+        "author": "authors",
+        "source": "sourcetitle",
+        "id": "utuniquewosid",
+        "date": "publicationyear",
+    },
+    "pt au ti so": {"text": "ab", "title": "ti", "author": "au", "source": "so", "id": "ut", "date": "py"},
+}
 _WRAPPER = re.compile(r"^(_source|data|fields|attributes|properties|meta|metadata)\.")
+_NEVER_TEXT = ("references", "citedreferences", "affiliations", "authorswithaffiliations")
 _LISTED = 30
 
 
@@ -40,8 +55,21 @@ def role_of(name: str) -> str | None:
     return _ranked(name)[0] or None
 
 
+@lru_cache(maxsize=256)
+def usual_keys(role: str, names: tuple[str, ...]) -> list[str]:
+    """Give those of the names that are usual for a role, best first."""
+    return sorted((name for name in names if role_of(name) == role), key=lambda name: _ranked(name)[1])
+
+
 def _ranked(name: str) -> tuple[str, int]:
     return _ROLES.get(plain(_WRAPPER.sub("", name)), ("", 0))
+
+
+def _layout(names: list[str]) -> dict[str, str]:
+    """Give the columns of a known export, by role."""
+    spelt = {plain(name): name for name in names}
+    layout = next((layout for marks, layout in _LAYOUTS.items() if spelt.keys() >= set(marks.split())), {})
+    return {role: spelt[name] for role, name in layout.items() if name in spelt}
 
 
 def chosen(options: ReadOptions) -> dict[str, str]:
@@ -53,40 +81,57 @@ def chosen(options: ReadOptions) -> dict[str, str]:
 class Columns:
     """For each role, the columns to try in turn. Chosen from names and a sample of rows."""
 
-    def __init__(self, sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> None:
-        self._chosen = chosen(options)
+    def __init__(
+        self, sample: Sequence[Mapping[str, Any]], options: ReadOptions, *, replies: Sequence[Mapping[str, Any]] = ()
+    ) -> None:
+        """Without a sample, as for replies, the usual names serve, after any that the user named."""
+        names = list(dict.fromkeys(name for row in sample for name in row))
+        self._chosen = _layout(names) | chosen(options)
+        self._is_strict = bool(sample)
         self.known: set[str] = set()
         self.roles: dict[str, list[str]] = {role: [] for role in _NAMES}
-        self.has_others = False
-        """Whether some row may have a column that fills no role."""
+        self.taken: set[str] = set()
+        """The first choice for each role."""
+        self.contested: list[list[str]] = []
+        """The candidates for each role that has several."""
         self.guessed = False
         """Whether the text column was picked by its contents, for want of a usual name."""
-        names = list(dict.fromkeys(name for row in sample for name in row))
+        if not sample:
+            return
         self.learn(names)
+        in_replies = {plain(name) for row in replies for name in row}
         for role, name in self._chosen.items():
-            if name and not self.roles[role]:
+            if name and not self.roles[role] and plain(name) not in in_replies:
                 raise AmbiguousError(f"There is no column {name!r} for --{role}-column. It has {_list(names)}.")
         if "text" not in self._chosen:
             self._choose_text(names, sample)
+        for role, guess in (("date", guesses.date_column), ("author", guesses.author_column)):
+            if role not in self._chosen and not self.roles[role]:
+                self._find_others()
+                self.roles[role] = guess([name for name in names if name not in self.taken], sample, options)
         self._find_others()
 
     def learn(self, names: Iterable[str]) -> None:
         """Take in columns that the sample did not have."""
-        for name in sorted(set(names) - self.known):
-            self.known.add(name)
+        new = [name for name in names if name not in self.known]
+        self.known.update(new)
+        for name in sorted(new):
             roles = [role for role, wanted in self._chosen.items() if wanted and plain(wanted) == plain(name)]
-            if not roles and (usual := role_of(name)) and usual not in self._chosen:
+            if not roles and (usual := role_of(name)) and self._takes_usual(usual):
                 roles = [usual]
             for role in roles:
                 self.roles[role].append(name)
                 self.roles[role].sort(key=lambda name: (name not in self._chosen.values(), _ranked(name)[1]))
         self._find_others()
 
+    def _takes_usual(self, role: str) -> bool:
+        return role not in self._chosen or bool(self._chosen[role] and not self._is_strict)
+
     def _find_others(self) -> None:
         # Only the host of an address is used, so the address itself is one of the others.
-        self.filling = [names for role, names in self.roles.items() if names and role != "url"]
-        """The candidates for each role that has any."""
-        self.has_others = bool(self.known - {names[0] for names in self.filling})
+        filling = [names for role, names in self.roles.items() if names and role != "url"]
+        self.taken = {names[0] for names in filling}
+        self.contested = [names for names in filling if len(names) > 1]
 
     def _choose_text(self, names: list[str], sample: Sequence[Mapping[str, Any]]) -> None:
         usual = self.roles["text"]
@@ -97,7 +142,7 @@ class Columns:
         taken = {name for role, columns in self.roles.items() if role != "text" for name in columns}
         values = {name: _strings(name, sample) for name in names if name not in taken}
         length = {name: fmean(map(len, strings)) for name, strings in values.items() if strings}
-        prose = [name for name in length if fmean(map(_words, values[name])) >= 3]
+        prose = [name for name in length if fmean(map(_words, values[name])) >= 3 and plain(name) not in _NEVER_TEXT]
         named = [name for name in usual if name in length]
         if any(name in prose for name in named):
             named = [name for name in named if name in prose]

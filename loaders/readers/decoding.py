@@ -1,4 +1,4 @@
-"""Bytes to text. chardet chooses the encoding unless the user has."""
+"""Bytes to text. The encoding is the user's, or the declared one, or else chardet's choice."""
 
 import codecs
 import io
@@ -12,24 +12,37 @@ from termweave.loaders.readers.files import File, too_large, up_to_damage
 
 _SAMPLE = 200_000
 _CHUNK = 16_384
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_NOT_FOR_BROWSERS = ("utf-16", "iso2022_kr", "hz")
+# Text in a legacy encoding seldom has even one valid UTF-8 character for each invalid one.
+_GOOD_FOR_EACH_BAD = 4
+# A declaration also outweighs one bad byte in a text that is otherwise ASCII.
+_SPARED = 2
 
 logger = logging.getLogger("termweave")
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """Decode a whole document."""
+def decode(data: bytes, encoding: str | None = None, *, charset: str | None = None) -> str:
+    """Decode a whole document. `encoding` is the user's choice, and `charset` what a mail or HTTP header names."""
+    if encoding is None and not data.startswith(_BYTE_ORDER_MARKS):
+        encoding = declared(charset)
     return data.decode(encoding or _detect(io.BytesIO(data)), "replace").removeprefix("\ufeff")
 
 
 def declared(charset: str | None) -> str | None:
-    """Give the encoding that a mail or HTTP header names, or None if the name says nothing reliable."""
+    """Give the encoding that a browser takes a header's label for, or None if the label says nothing reliable."""
     try:
         "".encode(charset or "ascii")
-        name = codecs.lookup(charset or "ascii").name
+        name: str | None = codecs.lookup(charset or "ascii").name
     except (LookupError, ValueError):
-        return None
+        name = None
     # Servers and mailers send these two by default, whatever the bytes are.
-    return None if name in ("ascii", "iso8859-1") else name
+    if name in ("ascii", "iso8859-1"):
+        return None
+    from w3lib.encoding import resolve_encoding
+
+    # Mail also uses encodings that browsers refuse, such as UTF-7, and UTF-16 in either byte order.
+    return name if name in _NOT_FOR_BROWSERS else resolve_encoding(str(charset)) or name
 
 
 def encoding_of(file: File, encoding: str | None) -> str:
@@ -71,9 +84,35 @@ def _detect(stream: IO[bytes]) -> str:
             plain &= not telling
             if telling or not sample:
                 sample += chunk
+    if not sample.startswith(_BYTE_ORDER_MARKS) and b"\0" not in sample[:100]:
+        # Text that was saved again as UTF-8 often keeps its old declaration, and the reverse.
+        if not sample.isascii() and _damage(sample, "utf-8") <= 0:
+            return "utf-8"
+        if (own := _own_declaration(sample)) and _damage(sample, own) <= _SPARED:
+            return own
     if plain:
         return "utf-8"
     import chardet
 
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_SAMPLE, prefer_superset=True)
     return found["encoding"] or "utf-8"
+
+
+def _own_declaration(start: bytearray) -> str | None:
+    """Give the encoding that a page's <meta> tag or an XML declaration names."""
+    if not start[:1000].lstrip().startswith(b"<"):
+        return None
+    from w3lib.encoding import html_body_declared_encoding
+
+    return html_body_declared_encoding(bytes(start))
+
+
+def _damage(sample: bytearray, encoding: str) -> int:
+    """Weigh the bytes that an encoding cannot decode against the characters beyond ASCII that it can.
+
+    Zero or less means a few damaged bytes at most. chardet rules an encoding out for a single one.
+    """
+    text = sample.decode(encoding, "replace")
+    bad = len(text) - len(sample.decode(encoding, "ignore"))
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    return _GOOD_FOR_EACH_BAD * bad - good - _SPARED

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
@@ -12,8 +11,8 @@ from termweave.loaders.readers.archives import open_zip
 from termweave.loaders.readers.files import File, too_large
 from termweave.loaders.readers.grids import Cells, name_cells, names_its_text
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import Item, NoTextError, Place, Record, Skip, UnreadableError, skip_for
-from termweave.loaders.readers.rows import Row, read_rows
+from termweave.loaders.readers.records import Item, UnreadableError
+from termweave.loaders.readers.workbooks import Table, read_tables
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^<>]*? r=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
 
@@ -27,31 +26,17 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
         except PasswordError as error:
             raise UnreadableError("Encrypted. Save a copy without its password.") from error
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    # Beside a sheet that names its text, one that does not is most likely notes or sums.
     named = [
         name
         for name in names
         if len(names) > 1 and (sheet := _sheet(workbook, name)) and names_its_text(_cells(sheet), options)
     ]
-    failures: list[tuple[Place, UnreadableError]] = []
-    any_read = False
-    for name in names:
-        if not (sheet := _sheet(workbook, name)):
-            continue
-        place = Place(f"{file.place.file}/{name}", f"{file.place.name}/{name}" if len(names) > 1 else file.place.name)
-        if named and name not in named:
-            failures.append((place, UnreadableError("No column is named as text. Name one with --text-column.")))
-            continue
-        try:
-            for item in read_rows(place, partial(_rows, place, sheet, options), options):
-                any_read = True
-                yield item._replace(source=item.source or file.place.base) if isinstance(item, Record) else item
-        except UnreadableError as error:
-            failures.append((place, error))
-    if not any_read:
-        errors = [error for place, error in failures if not named or place.file.rpartition("/")[2] in named]
-        raise min(errors, key=lambda error: isinstance(error, NoTextError), default=NoTextError("No rows."))
-    yield from (skip_for(error, place.file) for place, error in failures)
+
+    def table(name: str) -> Table | None:
+        sheet = _sheet(workbook, name)
+        return (lambda place: name_cells(place, _cells(sheet), options)) if sheet else None
+
+    yield from read_tables(file, names, named, table, options)
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet | None:
@@ -61,10 +46,6 @@ def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet | None:
 
 def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
     return enumerate(sheet.iter_rows(), 1)
-
-
-def _rows(place: Place, sheet: CalamineSheet, options: ReadOptions) -> Iterator[Row | Skip]:
-    return name_cells(place, _cells(sheet), options)
 
 
 def _check_size(file: File, stream: IO[bytes]) -> None:

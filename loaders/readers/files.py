@@ -1,19 +1,22 @@
 """A file on disk or in an archive, which readers can open as often as they need."""
 
 import io
+import json
 import os
+import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
 
 from termweave.loaders.readers import limits
-from termweave.loaders.readers.records import Place, UnreadableError
+from termweave.loaders.readers.records import Place, Record, UnreadableError
 
 Opener: TypeAlias = Callable[[], IO[bytes]]
+T = TypeVar("T")
 _IN_MEMORY = 16 * limits.MB
 _BUFFER = 1 << 18
 
@@ -44,6 +47,15 @@ class Allowance:
 
 
 @dataclass(frozen=True)
+class Neighbours:
+    """The other files of a folder or archive."""
+
+    read: Callable[[str], bytes | None] = lambda _: None
+    """Gives the bytes of the file that has this `Place.file`, or None if there is none."""
+    parsed: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class File:
     """Bytes to read, and where they came from."""
 
@@ -55,6 +67,21 @@ class File:
     depth: int = 0
     seeks: bool = True
     """Whether an opened stream can jump about cheaply."""
+    neighbours: Neighbours = field(default_factory=Neighbours)
+    is_attached: bool = False
+    """Whether it came with a message, which then gives its records their source."""
+
+    def beside(self, path: str, parse: Callable[[str], T]) -> T | None:
+        """Parse, once, a file of the same export, such as its list of members. None if it is missing or broken."""
+        file = posixpath.normpath(posixpath.join(posixpath.dirname(self.place.file), path))
+        parsed = self.neighbours.parsed
+        if file not in parsed:
+            parsed[file] = None
+            with suppress(OSError, UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+                data = self.neighbours.read(file)
+                parsed[file] = None if data is None else parse(data.decode(json.detect_encoding(data), "replace"))
+        found: T | None = parsed[file]
+        return found
 
     def head(self, size: int = 4096) -> bytes:
         """Read the first bytes."""
@@ -75,6 +102,14 @@ class File:
             else:
                 with spooled(stream) as (reopen, _), reopen() as copy:
                     yield copy
+
+
+class Attachment(NamedTuple):
+    """A file that was sent with a message."""
+
+    file: File
+    message: Record
+    """Gives its source, author and date to the records that have none."""
 
 
 def read_up_to(stream: IO[bytes], limit: int, what: str) -> bytes:

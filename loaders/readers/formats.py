@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import PurePosixPath
+from typing import Any
 
-from termweave.loaders.readers import limits
+from termweave.loaders.readers import irc, limits, whatsapp
 from termweave.loaders.readers.columns import plain, role_of
 from termweave.loaders.readers.files import File, up_to_damage
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import Item, NoTextError, UnreadableError
+from termweave.loaders.readers.records import MEDIA, NoTextError, UnreadableError
 
 # Each format is read by the module of its name, imported only when a file needs it.
 _SUFFIXES = {
@@ -20,9 +21,20 @@ _SUFFIXES = {
     "json_lines": ".jsonl .ndjson .jl",
     "json_tree": ".json",
     "pages": ".html .htm .xhtml .shtml",
-    "mail": ".eml .mbox .mbx .mht .mhtml",
+    "mail": ".eml .mbox .mbx .emlx .mht .mhtml",
+    "outlook": ".msg .oft",
     "excel": ".xlsx .xlsm .xlsb .xls .ods",
     "word": ".docx .docm",
+    "slides": ".pptx .pptm .ppsx",
+    "open_document": ".odt .ott .odp .otp",
+    "epub": ".epub",
+    "rtf": ".rtf",
+    "xml_records": ".xml",
+    "feeds": ".rss .atom",
+    "references": ".ris .ciw",
+    "bibtex": ".bib .bibtex",
+    "subtitles": ".srt .vtt .sbv .ass .ssa",
+    "irc": ".weechatlog",
     "pdf": ".pdf",
     "parquet": ".parquet",
     "warc": ".warc .wet",
@@ -31,7 +43,7 @@ _SUFFIXES = {
     "plain_text": ".txt .text .md .markdown .rst .log",
     "media": ".jpg .jpeg .png .gif .webp .bmp .ico .svg .tif .tiff .heic .avif .tgs .mp3 .mp4 .m4a .mov .avi .mkv "
     ".webm .ogg .opus .wav .woff .woff2 .ttf .otf .eot .css .js .mjs .map .download",
-    "unsupported": ".doc .rtf .odt .odp .ppt .pptx .epub .msg .pst .7z .rar .xml .vcf .ics .pem",
+    "unsupported": ".doc .ppt .pst .ost .7z .rar .vcf .ics .pem",
 }
 _FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _MAGIC = {
@@ -41,20 +53,41 @@ _MAGIC = {
     "bzip2": rb"BZh[1-9]1AY&SY",
     "pdf": rb"%PDF-\d",
     "parquet": rb"PAR1[\x00-\x1f]",
+    "sqlite": rb"SQLite format 3\x00",
+    "outlook": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     "warc": rb"WARC/\d\.\d+\r?\n",
     "tar": rb".{257}ustar(?:\x00|  \x00)",
     "zip": rb"PK\x03\x04|PK\x05\x06",
 }
+# These are kept in a zip file or, when old or encrypted, in the same container as an Outlook message.
+_PACKAGED = ("excel", "word", "slides", "open_document", "epub")
 _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), magic) for name, magic in _MAGIC.items()), re.DOTALL)
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.DOTALL)
 _MBOX = re.compile(r"From \S.*\d\d:\d\d.*\r?\n[\w-]+:")
 _HEADERS = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*){3}")
 _JSON = re.compile(r'\s*(?:```\w*\s*|//.*\n\s*)?(?:\{\s*["}]|\[\s*(?:\{\s*"|"))')
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a]")
-WHATSAPP = re.compile(
-    r"[\u200e\u200f]?\[?(?P<date>\d{1,4}[./-]\d{1,2}[./-]\d{2,4}),?\s"
-    r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[APap]\.?\s?[Mm]\.?)?)(?:\]\s|\s[-–]\s)"
+_X_ARCHIVE = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=\s*\[")
+_TELEGRAM = re.compile(r'<div class="page_wrap">\s*<div class="page_header">')
+_XML = re.compile(r"\s*<\?xml\s")
+_FEED = re.compile(
+    r"\s*(?:<[?!](?:--.*?--|[^\[>]*(?:\[.*?\]\s*)?)>\s*)*+<(?:rss|feed|atom:feed|rdf:RDF[^>]*purl\.org/rss)\b",
+    re.DOTALL,
 )
+_BY_FIRST_LINES = {
+    "rtf": re.compile(r"\s*\{\\rtf"),
+    "references": re.compile(
+        r"(?:.*\n){0,8}?TY {1,2}- \w+\s*\n[A-Z][A-Z0-9] {1,2}- |\s*(?:FN .*\nVR .*\n)?PT [A-Z]\n[A-Z]{2} "
+    ),
+    "bibtex": re.compile(r"(?:\s*%.*\n|\s*Scopus\nEXPORT DATE.*\n)*+\s*@[A-Za-z]+\s*\{[^,\n]*,\s*[\w-]+\s*="),
+    "subtitles": re.compile(r"\s*(?:WEBVTT\b|\[Script Info\]|\d+ *\n\d+:\d\d:\d\d[,.]\d+ *--> )"),
+    "delimited": re.compile(r"PT\tAU\t"),  # Web of Science.
+}
+# Mail servers put many long headers before From.
+_MAIL_HEAD = 100_000
+_TRANSPORT = re.compile(r"^(?:Message-ID|MIME-Version|Received|Content-Type):", re.MULTILINE | re.IGNORECASE)
+WITH_ATTACHMENTS = ("mail", "outlook")
+"""The formats whose readers also yield `Attachment`."""
 
 logger = logging.getLogger("termweave")
 
@@ -67,12 +100,22 @@ def identify(file: File, options: ReadOptions) -> str:
     if head.startswith(b'{"format":"termweave-collect-log"'):
         raise NoTextError("The log of termweave collect.")
     named = _FORMATS.get(PurePosixPath(file.name).suffix)
+    if file.name.endswith(".js") and _X_ARCHIVE.match(_peek(head, options)):
+        return "json_tree"
     if named == "media":
-        raise NoTextError("An image, sound, video, font, style sheet or script.")
+        raise NoTextError(MEDIA)
+    if re.match(r"dovecot[.-]|courierimap|\.uidvalidity$|\.mh_sequences$", file.name):
+        raise NoTextError("A mail program's index.")
+    if file.name.endswith(".doc") and head.startswith(b"{\\rtf"):
+        return "rtf"
     if named == "unsupported":
         raise NoTextError("termweave does not read this format. Save it as text, CSV, HTML, PDF or .docx.")
-    if (signature := _SIGNATURE.match(head)) and not (signature.lastgroup == "zip" and named in ("excel", "word")):
+    if (signature := _SIGNATURE.match(head)) and not (signature.lastgroup in ("zip", "outlook") and named in _PACKAGED):
         return str(signature.lastgroup)
+    if named == "outlook":  # Other programs give this suffix to ordinary mail and to text.
+        named = None
+    if named in ("pages", "xml_records", "feeds"):
+        return _markup_format(_peek(head, options), named)
     if named not in (None, "plain_text", "json_lines", "json_tree"):
         return named
     text = _peek(head, options)
@@ -90,9 +133,9 @@ def identify(file: File, options: ReadOptions) -> str:
     return _text_format(text, file, options, named)
 
 
-def reader(name: str) -> Callable[[File, ReadOptions], Iterator[Item]]:
-    """Give the function that reads a format."""
-    function: Callable[[File, ReadOptions], Iterator[Item]] = import_module(f"{__package__}.{name}").read
+def reader(name: str) -> Callable[[File, ReadOptions], Iterator[Any]]:
+    """Give the function that reads a format. It yields each `Item`."""
+    function: Callable[[File, ReadOptions], Iterator[Any]] = import_module(f"{__package__}.{name}").read
     return function
 
 
@@ -112,25 +155,43 @@ def _json_format(text: str, named: str | None) -> str:
 
 
 def _text_format(text: str, file: File, options: ReadOptions, named: str | None) -> str:
-    if _MBOX.match(text):
+    if _MBOX.match(text) or _is_message(text, file, options, named):
         return "mail"
-    if WHATSAPP.match(text.lstrip()) and (re.search(r"whatsapp|_chat\.txt", file.name) or _is_chat(text)):
+    if whatsapp.is_chat(text, file.name):
         return "whatsapp"
     if re.match(r"whatsapp chat|_chat\.txt", file.name):
         logger.warning("%s is not in a WhatsApp layout that termweave knows, so it is one document.", file.place.name)
-    if _HTML.match(text):
-        return "pages"
-    if named is None and _HEADERS.match(text) and re.search(r"^From:", text, re.MULTILINE | re.IGNORECASE):
-        return "mail"
-    if _JSON.match(text) and (named is None or _json_format(text, None) == "json_lines"):
+    if _HTML.match(text) or _XML.match(text) or _FEED.match(text):
+        return _markup_format(text, "pages" if _HTML.match(text) else "xml_records")
+    if found := next((name for name, start in _BY_FIRST_LINES.items() if start.match(text)), None):
+        return found
+    if _JSON.match(text) and (
+        named is None or re.match(r"\s*\[\s*\{", text) or _json_format(text, None) == "json_lines"
+    ):
         return _json_format(text, None)
-    return "delimited" if _is_table(text, options, named) else "plain_text"
+    if _is_table(text, options, named):
+        return "delimited"
+    return "irc" if irc.is_log(text) else "plain_text"
 
 
-def _is_chat(text: str) -> bool:
-    """Tell a chat from notes that start with a time: most stamped lines name a speaker."""
-    stamped = [line[stamp.end() :] for line in text.splitlines() if (stamp := WHATSAPP.match(line))]
-    return 2 * sum(re.match(r"[^:]{1,60}:\s", line) is not None for line in stamped) >= len(stamped)
+def _markup_format(text: str, usual: str) -> str:
+    if _TELEGRAM.search(text):
+        return "telegram_html"
+    if _FEED.match(text):
+        # WordPress exports a site as RSS, with comments that a feed reader would drop.
+        return "xml_records" if "wordpress.org/export/" in text else "feeds"
+    if re.search(r"<svg\b", text) and not re.search(r"<html\b", text, re.IGNORECASE) and usual != "pages":
+        raise NoTextError(MEDIA)
+    return "pages" if _HTML.match(text) else usual
+
+
+def _is_message(text: str, file: File, options: ReadOptions, named: str | None) -> bool:
+    """A text file may be a memo that starts like a mail, so it must also have a header that only programs write."""
+    if not _HEADERS.match(text):
+        return False
+    headers = _peek(file.head(_MAIL_HEAD), options).partition("\n\n")[0]
+    has_sender = re.search(r"^From:", headers, re.MULTILINE | re.IGNORECASE)
+    return bool(has_sender and (named is None or _TRANSPORT.search(headers)))
 
 
 def _is_table(text: str, options: ReadOptions, named: str | None) -> bool:

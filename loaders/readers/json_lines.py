@@ -8,15 +8,15 @@ import orjson
 
 from termweave.loaders.readers.decoding import lines
 from termweave.loaders.readers.files import File
+from termweave.loaders.readers.nested import read_values
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Skip
-from termweave.loaders.readers.rows import Row, as_row, read_rows
 
 
 def read(file: File, options: ReadOptions) -> Iterator[Item]:
     """Yield a record for each line."""
     encoding = json_encoding(file, options)
-    yield from read_rows(file.place, lambda: _rows(file, encoding), options)
+    yield from read_values(file, lambda: _values(file, encoding), options)
 
 
 def json_encoding(file: File, options: ReadOptions) -> str:
@@ -24,7 +24,7 @@ def json_encoding(file: File, options: ReadOptions) -> str:
     return options.encoding or json.detect_encoding(file.head(4))
 
 
-def _rows(file: File, encoding: str) -> Iterator[Row | Skip]:
+def _values(file: File, encoding: str) -> Iterator[tuple[int, Any] | Skip]:
     for number, line in enumerate(lines(file, encoding), 1):
         try:
             value: Any = orjson.loads(line)
@@ -44,5 +44,4 @@ def _rows(file: File, encoding: str) -> Iterator[Row | Skip]:
             except ValueError as error:
                 yield Skip(file.place.file, number, f"Not valid JSON: {getattr(error, 'msg', error)}.")
                 continue
-        row = as_row(value)
-        yield Skip(file.place.file, number, "Not a JSON object.") if row is None else (number, row)
+        yield number, value

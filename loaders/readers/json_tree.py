@@ -1,32 +1,35 @@
-"""JSON files: a list of records, an object that holds one, a single record, or a chat export.
+"""JSON files: a list of records, an object that holds one, a single record, or a platform's export.
 
 The file is streamed twice: once for an outline that shows where the records are, and once for the records.
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
 import ijson
 
-from termweave.loaders.readers import chats, limits
+from termweave.loaders.readers import json_events, limits
 from termweave.loaders.readers.columns import plain, role_of
-from termweave.loaders.readers.decoding import chunks
 from termweave.loaders.readers.files import ExpansionError, File, too_large
 from termweave.loaders.readers.json_lines import json_encoding
+from termweave.loaders.readers.nested import first_values, read_values
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import AmbiguousError, Item, Record, Skip, UnreadableError, skip_for
-from termweave.loaders.readers.rows import Row, as_row, read_rows
+from termweave.loaders.readers.platforms.chats import DISCORD, TELEGRAM
+from termweave.loaders.readers.platforms.declaration import Platform
+from termweave.loaders.readers.platforms.message import Message, Streamed, follow, split
+from termweave.loaders.readers.platforms.reader import as_record, read_platform, recognise
+from termweave.loaders.readers.records import AmbiguousError, Item, NoTextError, UnreadableError
+from termweave.loaders.readers.rows import as_row
 
 _OUTLINE_KEYS = 1000
 _OUTLINE_TEXT = 300
-_QUOTE = re.compile(r'(?<!\\)"')
-# Python writes these, and JSON forbids them. A bare quote before the colon shows that this is no part of a string.
-_NOT_A_NUMBER = re.compile(r'(\w": ?)(?:NaN|-?Infinity)(?=\s*[,}])')
-_TAIL = 64
 _REPLIES = ("comments", "replies", "answers")
-_PREAMBLE = re.compile(r"\A\s*(?:```\w*\s*|//.*\n)")
+# About what a parsed value takes in memory, less its characters.
+_VALUE_SIZE = 50
+
+_Parse = Callable[..., Iterator[Any]]
 
 
 class _List(list[Any]):
@@ -37,64 +40,56 @@ class _List(list[Any]):
 
 def read(file: File, options: ReadOptions) -> Iterator[Item]:
     """Yield the file's records, numbered from 1."""
-    encoding = json_encoding(file, options)
-
-    def parse(function: Callable[..., Iterator[Any]], *prefix: str) -> Iterator[Any]:
-        try:
-            yield from function(_Utf8(file, encoding), *prefix, multiple_values=True, allow_comments=True)
-        except ijson.JSONError as error:
-            detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-            raise UnreadableError(
-                f"Not valid JSON from some point on: {detail.splitlines()[0].rstrip('.')}."
-            ) from error
-
-    outline = _outline(parse(ijson.basic_parse))
+    parse = partial(json_events.parse, file, json_encoding(file, options))
+    top = _outline(parse(ijson.basic_parse))
+    outline = top[0] if top else None
     if found := list(_chats(outline)):
         yield from _messages(file, found, parse)
-        return
-    values = _values(outline, parse, options)
-
-    def rows() -> Iterator[Row | Skip]:
-        for number, value in enumerate(values(), 1):
-            row = as_row(value)
-            yield Skip(file.place.file, number, "Not a JSON object.") if row is None else (number, row)
-
-    yield from read_rows(file.place, rows, options)
-
-
-class _Utf8:
-    """A file in the form that ijson reads, refusing a value that would not fit in a document."""
-
-    def __init__(self, file: File, encoding: str) -> None:
-        self._chunks = chunks(file, encoding)
-        self._started = False
-        self._tail = ""
-
-    def read(self, size: int) -> bytes:
-        if not size:
-            return b""
-        # The parser scans an unfinished string again with each piece, so a long one is handed over at once.
-        pieces: list[str] = []
-        length = 0
-        while piece := next(self._chunks, ""):
-            pieces.append(piece)
-            if (length := length + len(piece)) > limits.DOCUMENT:
-                raise too_large(limits.DOCUMENT, "a JSON value")
-            if _QUOTE.search(piece):
-                break
-        text = self._tail + "".join(pieces)
-        if text and not self._started:
-            self._started, text = True, _PREAMBLE.sub(" ", text.removeprefix("\ufeff"))
-        if "NaN" in text or "Infinity" in text:
-            text = _NOT_A_NUMBER.sub(r"\1null", text)
-        # The end is held back, so that a pattern cut in two is whole next time.
-        cut = len(text) - _TAIL if len(text) > 2 * _TAIL and pieces else len(text)
-        text, self._tail = text[:cut], text[cut:]
-        return (text if self._tail else re.sub(r"\n```\s*\Z", "\n", text)).encode("utf-8", "replace")
+    elif isinstance(outline, dict) and (platform := recognise(file, [outline])):
+        pages = enumerate(parse(ijson.items, ""), 1) if top.length > 1 else _whole(platform, outline, parse)
+        yield from read_platform(file, platform, pages, options)
+    else:
+        values = _values(outline, parse, options)
+        if file.name.endswith(".js") and not recognise(file, first_values(lambda: enumerate(values()))):
+            raise NoTextError("A part of an X archive that holds no posts or messages.")
+        yield from read_values(file, lambda: enumerate(values(), 1), options)
 
 
-def _outline(events: Iterator[tuple[str, Any]]) -> Any:
-    """Build the first JSON value with its arrays, objects and strings cut short. A broken end is left for later."""
+def _whole(platform: Platform, outline: dict[str, Any], parse: _Parse) -> Iterator[tuple[None, Any]]:
+    """Yield the file's one object, with its lists of messages left in the file to be streamed."""
+    starts = {steps[: steps.index("*")] for steps in map(split, platform.at.split()) if "*" in steps}
+    lists = {
+        ".".join(steps): steps
+        for steps in starts
+        if "?" not in steps and any(isinstance(value, list) for value, _ in follow(outline, steps, ()))
+    }
+    builder = ijson.ObjectBuilder()
+    damage: UnreadableError | None = None
+    inside = tuple(f"{prefix}." for prefix in lists)
+    size = 0
+    try:
+        for prefix, event, value in parse(ijson.parse):
+            if not prefix.startswith(inside):
+                builder.event(event, value)
+                if (size := size + _VALUE_SIZE + (len(value) if event == "string" else 0)) > limits.JSON_OBJECT:
+                    raise too_large(limits.JSON_OBJECT, "what an export holds beside its messages")
+    except UnreadableError as error:
+        if not lists or size > limits.JSON_OBJECT:
+            raise
+        damage = error
+    for prefix, steps in lists.items():
+        for holder, _ in follow(builder.value, steps[:-1], ()):
+            holder[steps[-1]] = Streamed(partial(parse, ijson.items, f"{prefix}.item"))
+    yield None, builder.value
+    if damage:
+        raise damage
+
+
+def _outline(events: Iterator[tuple[str, Any]]) -> _List:
+    """Build a list of the first JSON value, with its arrays, objects and strings cut short.
+
+    A broken end is left for later.
+    """
     top = _List()
     stack: list[tuple[Any, bool]] = []
     holder: Any = top
@@ -130,11 +125,11 @@ def _outline(events: Iterator[tuple[str, Any]]) -> Any:
     except Exception as error:
         if not top or isinstance(error, ExpansionError):
             raise
-    return top[0] if top else None
+    return top
 
 
-_Chat = tuple[str, str, int, Callable[[Record, Mapping[str, Any]], Record]]
-"""The prefix of a chat's messages, its name, their number, and how to read one."""
+_Chat = tuple[str, Platform, dict[str, Any]]
+"""The prefix of a chat's messages, its platform, and its outline."""
 
 
 def _chats(outline: Any) -> Iterator[_Chat]:
@@ -143,34 +138,27 @@ def _chats(outline: Any) -> Iterator[_Chat]:
     if isinstance(messages := outline.get("messages"), _List):
         first = messages[0] if messages and isinstance(messages[0], dict) else {}
         if all(isinstance(outline.get(key), dict) for key in ("guild", "channel")):
-            yield "messages.item", chats.discord_source(outline), messages.length, chats.discord_message
+            yield "messages.item", DISCORD, outline
         elif first.get("type") in ("message", "service") and first.keys() & {"date", "date_unixtime"}:
-            yield "messages.item", chats.telegram_source(outline), messages.length, chats.telegram_message
+            yield "messages.item", TELEGRAM, outline
     for key in ("chats", "left_chats"):
         for chat in outline[key].get("list") or [] if isinstance(outline.get(key), dict) else []:
-            if isinstance(chat, dict) and isinstance(messages := chat.get("messages"), _List):
-                prefix = f"{key}.list.item.messages.item"
-                yield prefix, chats.telegram_source(chat), messages.length, chats.telegram_message
+            if isinstance(chat, dict) and isinstance(chat.get("messages"), _List):
+                yield f"{key}.list.item.messages.item", TELEGRAM, chat
 
 
-def _messages(file: File, found: list[_Chat], parse: Callable[..., Iterator[Any]]) -> Iterator[Item]:
+def _messages(file: File, found: list[_Chat], parse: _Parse) -> Iterator[Item]:
     streams = {prefix: parse(ijson.items, prefix) for prefix, *_ in found}
     rows = count(1)
-    for prefix, source, length, fill in found:
-        for message in islice(streams[prefix], length):
-            row = next(rows)
-            try:
-                yield fill(Record(file.place, row, None, source=source), message)
-            except UnreadableError as error:
-                yield skip_for(error, file.place.file, row)
-            except (AttributeError, KeyError, TypeError):
-                yield Skip(file.place.file, row, "Not a message as the exporter writes them.")
+    for prefix, platform, chat in found:
+        for message in islice(streams[prefix], chat["messages"].length):
+            yield as_record(platform, Message(message, (chat,), file), next(rows), {})
     # Reading on to the end reports a file that was cut short, or that has a second export joined to it.
     if any(next(stream, None) is not None for stream in streams.values()):
         raise UnreadableError("Holds several exports joined together, and only the first was read. Split it.")
 
 
-def _values(outline: Any, parse: Callable[..., Iterator[Any]], options: ReadOptions) -> Callable[[], Iterator[Any]]:
+def _values(outline: Any, parse: _Parse, options: ReadOptions) -> Callable[[], Iterator[Any]]:
     """Find the records in any other JSON."""
     if isinstance(outline, list):
         return lambda: parse(ijson.items, "item")
@@ -191,8 +179,9 @@ def _values(outline: Any, parse: Callable[..., Iterator[Any]], options: ReadOpti
     own_text = {plain(key) for key, value in outline.items() if is_text(key) and isinstance(value, str)}
     # A description or a message beside a list of records is about the list.
     if own_text - {"description", "summary", "message", "comment"} or (own_text and not with_text):
-        with_text = ["", *(prefix for prefix in with_text if prefix.removesuffix(".item") in _REPLIES)]
-    elif with_text and not set.intersection(*(text_keys(lists[prefix]) for prefix in with_text)):
+        replies = [key for key in _REPLIES if f"{key}.item" in with_text]
+        return lambda: _post_and_replies(replies, parse)
+    if with_text and not set.intersection(*(text_keys(lists[prefix]) for prefix in with_text)):
         raise _ambiguous(with_text)
     if with_text:
         return lambda: (value for prefix in with_text for value in parse(ijson.items, prefix))
@@ -211,6 +200,14 @@ def _values(outline: Any, parse: Callable[..., Iterator[Any]], options: ReadOpti
     if not lists and len(outline) == 1 and isinstance(only := next(iter(outline.values())), list) and only:
         lists = {f"{next(iter(outline))}.item": None}
     return lambda: parse(ijson.items, next(iter(lists), ""))
+
+
+def _post_and_replies(replies: list[str], parse: _Parse) -> Iterator[Any]:
+    """The replies to a file's one post are numbered as records of their own."""
+    for post in parse(ijson.items, ""):
+        yield {key: value for key, value in post.items() if key not in replies} if isinstance(post, dict) else post
+    for key in replies:
+        yield from parse(ijson.items, f"{key}.item")
 
 
 def _ambiguous(prefixes: list[str]) -> AmbiguousError:

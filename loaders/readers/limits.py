@@ -6,6 +6,7 @@ DOCUMENT = 50 * MB
 """Characters in a document or a line, and bytes in a text file or a mail message."""
 PAGE = 20 * MB
 """Bytes of HTML, whose parsed tree is many times larger."""
+SUBTITLES = 10 * MB
 TAGS = 1_000_000
 TAG_DEPTH = 2_048
 """Set by libxml2."""
@@ -24,6 +25,10 @@ FIELD = 10_000
 FIELD_NAME = 200
 COLUMNS = 20_000
 JSON_DEPTH = 100
+JSON_OBJECT = 200 * MB
+"""Memory for one XML record, or for what a JSON export holds beside its lists of messages."""
+XML_PATHS = 10_000
+"""Distinct chains of element names."""
 ARCHIVE_DEPTH = 5
 ARCHIVE_MEMBERS = 1_000_000
 EXPANSION_FLOOR = 100 * MB

@@ -18,8 +18,12 @@ from termweave.loaders.readers.markup import Element, names_of, visible_text
 _ARTICLE = re.compile(r"Article|BlogPosting|^article$")
 _THREAD = re.compile(r"DiscussionForumPosting|SocialMediaPosting|QAPage")
 _LISTING = re.compile(r"^(?:Product|Offer|JobPosting|RealEstateListing|product.*)$")
-_THREAD_URL = re.compile(r"forum|/threads?/|/topic/|/t/|viewtopic|showthread|/comments/|/questions/|/discussion", re.I)
-_POST = re.compile(r"post(?!al|er)|message|comment|reply|answer|(?<![a-z])msg", re.IGNORECASE)
+_THREAD_URL = re.compile(
+    r"forum|/threads?/|/topic/|/t/|viewtopic|showthread|/comments/|/questions/|/discussion|"
+    r"//(?:community|discuss|boards?|answers)\.",
+    re.IGNORECASE,
+)
+_POST = re.compile(r"post(?!al|er)|message|comment|reply|response|answer|(?<![a-z])msg", re.IGNORECASE)
 _PRICE = re.compile(r"price|add-?to-?(?:cart|basket)|listing|(?:product|item)[-_]*desc", re.IGNORECASE)
 _FURNITURE_TAGS = ("nav", "aside", "footer", "header", "label", "dialog")
 _FURNITURE = re.compile(
@@ -27,10 +31,14 @@ _FURNITURE = re.compile(
     r"pagenav|cookies?|consent|newsletter|share|sharing|social|related|recommended|advert|ads?|promo|signature|sig|"
     r"postprofile|userinfo|userextras|copyright|login|modal|toolbar)(?![a-z])"
 )
-_NOT_ARTICLE = re.compile(
+_FORUM = re.compile(
     r" (?:postbit|post_?body|postcontainer|bbWrapper|message-?[bB]ody|messageText|bbp-reply|topic-post|cPost|"
-    r"forum-?post|wpforo-post|single-product|product-description)"
+    r"forum-?post|wpforo-post)"
 )
+_REPLY = re.compile(
+    r" (?:(?:post|topic|thread)[-_]?)?(?:reply|response|answer)(?:[-_]*(?:body|content|text|item))?(?= |$)", re.I
+)
+_SHOP = re.compile(r" (?:single-product|product-description)")
 _CLASSES: Any = etree.XPath("//@class", smart_strings=False)
 _NEVER_TEXT = ("script", "style", "svg", "template", "iframe", "select", "textarea", "button")
 _NAMED: Any = etree.XPath("/html/body/descendant::*[@class or @id or @itemprop]")
@@ -39,13 +47,23 @@ _SHORTEST_POST = 20
 _SHORTEST_ARTICLE = 500
 
 
-def main_text(tree: Element, *, url: str | None, types: set[str]) -> str:
-    """Give the main text. `types` are what the page calls itself in schema.org and Open Graph terms."""
+def is_thread(tree: Element, url: str | None, types: set[str]) -> bool:
+    """Look for any sign of a forum. `types` are what the page calls itself in schema.org and Open Graph terms."""
+    if any(map(_THREAD.search, types)) or _THREAD_URL.search(url or ""):
+        return True
+    classes = " ".join(["", *_CLASSES(tree)])
+    # Readers comment on an article, but reply or respond to a post. A comment form has a "reply" button or title.
+    has_replies = len(_REPLY.findall(classes)) > 1 and " comment" not in classes
+    return has_replies or bool(_FORUM.search(classes))
+
+
+def main_text(tree: Element, *, types: set[str], doubtful: bool) -> str:
+    """Give the main text. `doubtful` is what `is_thread` says."""
     _prune(tree)
     thread = any(map(_THREAD.search, types))
     listing = any(map(_LISTING.search, types))
     # Many publishing systems call every page an article, so that yields to any sign of a forum or a shop.
-    doubtful = thread or bool(_THREAD_URL.search(url or "") or _NOT_ARTICLE.search(" ".join(["", *_CLASSES(tree)])))
+    doubtful = doubtful or bool(_SHOP.search(" ".join(["", *_CLASSES(tree)])))
     article = _article(tree) if not doubtful and any(map(_ARTICLE.search, types)) else None
     if article and len(article) >= _SHORTEST_ARTICLE:
         return article

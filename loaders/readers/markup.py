@@ -49,6 +49,8 @@ def parse(markup: str) -> Element:
         raise UnreadableError(f"Tags are nested more than {limits.TAG_DEPTH:,} deep, the limit.")
     if tree is None:
         raise NoTextError("No text.")
+    # A reading above its word would stand in the middle of it.
+    etree.strip_elements(tree, "rt", "rp", "rtc", with_tail=False)
     # Some forums put the whole thread in <noscript>. A short one only asks the reader to turn scripts on.
     for fallback in list(tree.iter("noscript")):
         fallback.tag = "div" if len(visible_text(fallback)) > _LONGEST_NOTICE else "template"

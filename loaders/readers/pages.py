@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.dates import date_if_clear
-from termweave.loaders.readers.decoding import declared, decode
+from termweave.loaders.readers.decoding import decode
 from termweave.loaders.readers.files import File
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Deferred, Item, NoTextError, Record, clean, host
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(https?://\S+)")
 _TYPE = re.compile(r'"@type"\s*:\s*(\[[^\]]{0,200}\]|"[^"]*")')
+_ANOTHER_LABEL = re.compile(r"(?i)\b(?:last \w+|edited|updated|modified|joined|registered|since)(?: on| at)?\W*$")
+_ANOTHER_NAME = re.compile(
+    r"(?i)last-?(?:post|reply|edit)|modified|joined|profile|user-?(?:info|extras)|signature|related|similar|"
+    r"recommended|suggested|structItem|widget"
+)
+_TIMES = 200
+# How many of the elements around a <time> say what it is.
+_NEAR = 7
 _PUBLISHED = re.compile(r'"date(?:Published|Posted)"\s*:\s*"([^"]+)"')
 
 
@@ -40,11 +48,11 @@ def extract_page(
 
     Raises NoTextError if a selector matches nothing, and UnreadableError for a page past the limits.
     """
-    from termweave.loaders.readers.main_text import main_text
+    from termweave.loaders.readers.main_text import is_thread, main_text
     from termweave.loaders.readers.markup import parse, visible_text
 
     options = options or ReadOptions()
-    markup = decode(data, options.encoding or declared(charset))
+    markup = decode(data, options.encoding, charset=charset)
     tree = parse(markup)
     meta = _meta(tree)
     linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
@@ -52,19 +60,22 @@ def extract_page(
     title = _select(tree, options.title_selector, "title") if options.title_selector else _title(tree, meta)
     title = clean(" ".join(title.split()))
     dates = [meta.get(name) for name in ("article:published_time", "datepublished", "date", "dc.date")]
-    dates += _PUBLISHED.findall(linked_data)[:1] + tree.xpath("(//time/@datetime)[1]")
+    dates += _PUBLISHED.findall(linked_data)[:1]
+    types = {*re.findall(r"\w+", " ".join(_TYPE.findall(linked_data))), meta.get("og:type", "").lower()}
+    types |= {address.rpartition("/")[2] for address in tree.xpath("//@itemtype")}
+    thread = is_thread(tree, url, types)
+    date = _date(tree, dates, thread=thread)
     if options.text_selector:
         text = _select(tree, options.text_selector, "text")
     elif options.all_text:
         text = visible_text(tree)
     else:
-        types = {*re.findall(r"\w+", " ".join(_TYPE.findall(linked_data))), meta.get("og:type", "").lower()}
-        types |= {address.rpartition("/")[2] for address in tree.xpath("//@itemtype")}
         # A page that scripts fill in has no text of its own but its description.
-        text = main_text(tree, url=url, types=types) or meta.get("og:description") or meta.get("description", "")
+        text = (
+            main_text(tree, types=types, doubtful=thread) or meta.get("og:description") or meta.get("description", "")
+        )
     # A heading that is also the title would count twice.
     text = clean(text).removeprefix(f"{title}\n\n")
-    date = next(filter(None, map(date_if_clear, dates)), None)
     return Page(title or None, "" if text == title else text, url, meta.get("author"), date)
 
 
@@ -86,6 +97,32 @@ def with_page(record: Record, *, data: bytes, options: ReadOptions, url: str | N
     return record._replace(
         text=page.text, title=page.title, source=host(page.url), author=page.author, date=page.date or record.date
     )
+
+
+def _date(tree: "Element", stated: list[str | None], *, thread: bool) -> datetime | None:
+    """Give the date that the page states, or else its first <time>. A thread has that of its earliest post."""
+    times = tree.xpath("//time[@datetime]")[:_TIMES]
+    first = next(filter(None, map(date_if_clear, [*stated, *(time.get("datetime") for time in times[:1])])), None)
+    if not thread and (any(stated) or not times or not _is_another_date(times[0])):
+        return first
+    own = [date_if_clear(time.get("datetime")) for time in times if not _is_another_date(time)]
+    if not thread:
+        return next(filter(None, own), first)
+    return min(filter(None, [*own, *map(date_if_clear, stated)]), default=first)
+
+
+def _is_another_date(time: "Element") -> bool:
+    """Tell the dates of edits, memberships, quotations and other threads from that of a post."""
+    from termweave.loaders.readers.markup import names_of
+
+    around = [time, *time.iterancestors()]
+    if any(element.tag in ("aside", "nav", "blockquote") for element in around):
+        return True
+    label = time.xpath(
+        "string((ancestor-or-self::*[position() < 3]/preceding-sibling::node()[normalize-space()])[last()])"
+    )
+    names = " ".join(names_of(element) for element in around[:_NEAR] if element.tag not in ("body", "html"))
+    return bool(_ANOTHER_LABEL.search(label[-30:]) or _ANOTHER_NAME.search(names))
 
 
 def _meta(tree: "Element") -> dict[str, str]:

@@ -8,9 +8,10 @@ import polars.selectors as cs
 
 from termweave.loaders.readers.columns import role_of
 from termweave.loaders.readers.files import File
+from termweave.loaders.readers.nested import with_replies
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, UnreadableError
-from termweave.loaders.readers.rows import Row, as_row, read_rows
+from termweave.loaders.readers.rows import Row, read_rows
 
 _BATCH = 5_000
 # Repeated rows take no room in the file, so each counts as this many unpacked bytes before any is read.
@@ -23,7 +24,7 @@ def read(file: File, options: ReadOptions) -> Iterator[Item]:
         try:
             table = _scan(stream)
             file.allowance.spend(_ROW_SIZE * table.select(pl.len()).collect().item())
-            yield from read_rows(file.place, lambda: _rows(file, table), options)
+            yield from read_rows(file.place, lambda: with_replies(file.place, _rows(file, table), options), options)
         except pl.exceptions.PanicException as error:
             raise UnreadableError("The Parquet file is damaged.") from error
 
@@ -41,5 +42,5 @@ def _rows(file: File, table: pl.LazyFrame) -> Iterator[Row]:
         sizes = batch.select(cs.string().str.len_bytes(), (cs.categorical() | cs.enum()).cat.len_bytes())
         file.allowance.spend(sum(int(column.cast(pl.Int64).sum()) for column in sizes))
         for row in batch.iter_rows(named=True):
-            yield number, as_row(row) or {}
+            yield number, row
             number += 1

@@ -10,6 +10,7 @@ from functools import partial
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.dates import date_if_clear
 from termweave.loaders.readers.files import File
+from termweave.loaders.readers.hyphens import mend
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Deferred, Item, NoTextError, Record, UnreadableError, real_title
 
@@ -46,4 +47,4 @@ def _with_pdf(record: Record, *, data: bytes) -> Record:
     if stamp := _DATE.match(found["CreationDate"]):
         date = date_if_clear(f"{stamp[1]}T{stamp[2] or '000000'}{stamp[3] or ''}".replace("'", ""))
     title = real_title(found["Title"])
-    return record._replace(text=found["text"], title=title, author=found["Author"], date=date or record.date)
+    return record._replace(text=mend(found["text"]), title=title, author=found["Author"], date=date or record.date)

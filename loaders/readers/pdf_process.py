@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from termweave.loaders.readers import limits
+from termweave.loaders.readers.hyphens import BREAK
 
 
 def extract(data: bytes) -> dict[str, str]:
@@ -16,8 +17,7 @@ def extract(data: bytes) -> dict[str, str]:
     try:
         document = pypdfium2.PdfDocument(data)
         for page in document:
-            # PDFium marks a hyphen that only broke a word over two lines.
-            pages.append(page.get_textpage().get_text_range().replace("\ufffe", "").replace("\x02", "").strip())
+            pages.append(page.get_textpage().get_text_range().replace("\x02", BREAK).strip())
             page.close()
             if (size := size + len(pages[-1])) > limits.DOCUMENT:
                 return {"error": f"Holds more than {limits.megabytes(limits.DOCUMENT)} of text, the limit. Split it."}

@@ -12,6 +12,9 @@ from termweave.loaders.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+MEDIA = "An image, sound, video, font, style sheet or script."
+NOTICE = "A notice or an attachment, with no text of its own."
+
 Fields: TypeAlias = tuple[tuple[str, str], ...]
 """Pairs of a column's name and its text. No name comes twice, and no text is empty."""
 
@@ -28,6 +31,11 @@ class Place(NamedTuple):
     def base(self) -> str:
         """The file's own name."""
         return self.name.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder or archive that holds the file."""
+        return self.file.rpartition("/")[0].rpartition("/")[2]
 
 
 class Record(NamedTuple):

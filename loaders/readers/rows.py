@@ -13,9 +13,10 @@ from typing import Any, TypeAlias
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.columns import Columns, plain
 from termweave.loaders.readers.dates import Dates
+from termweave.loaders.readers.escaped import as_plain, links
 from termweave.loaders.readers.fields import as_fields
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import Fields, NoTextError, Place, Record, Skip, UnreadableError, host
+from termweave.loaders.readers.records import Fields, NoTextError, Place, Record, Skip, UnreadableError, host, skip_for
 
 Row: TypeAlias = tuple[int, Mapping[str, Any]]
 """A row's number and its fields."""
@@ -26,8 +27,13 @@ _SAMPLE_ROWS = 1000
 _SAMPLE_SIZE = 5 * limits.MB
 _NESTING = 4
 _LISTS = {"labels", "categories", "tags"}
+_NAME_KEYS = ("name", "label", "title", "text", "tag", "term", "value", "display_name")
 
 logger = logging.getLogger("termweave")
+
+
+class Reply(dict[str, Any]):
+    """A row that was nested in the row before it, and may name its fields in another way."""
 
 
 def read_rows(place: Place, rows: Rows, options: ReadOptions) -> Iterator[Record | Skip]:
@@ -40,53 +46,98 @@ def read_rows(place: Place, rows: Rows, options: ReadOptions) -> Iterator[Record
         if failure or not head:
             raise failure or NoTextError("No rows.")
         return
-    columns = Columns(sample, options)
-    roles = columns.roles
-    if columns.guessed:
-        logger.warning("Reading column %r of %s as the text; --text-column names another.", *roles["text"], place.name)
-    dates = Dates(options.date_order, lambda: _dates(rows, roles["date"]))
-    undated = 0
+    table = _Table(place, rows, sample, options)
     for item in chain(head, stream):
-        if isinstance(item, Skip):
-            yield item
-            continue
-        number, row = item
-        if not columns.known.issuperset(row):
-            columns.learn(row)
-        text, title = _first(row, roles["text"]), _first(row, roles["title"])
-        if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
-            text = "\n\n".join(text)
-        if isinstance(text, list | dict):
-            yield Skip(place.file, number, "The text is a list or an object. Name its key with --text-column.")
-            continue
-        date: datetime | None = None
-        if (written := _first(row, roles["date"])) is not None:
-            try:
-                date = dates.read(written)
-            except ValueError as error:
-                problem = f"Row {number}: {str(written)[:60]!r} is not a date. Correct it, or give --date-column."
-                if options.strict:
-                    raise UnreadableError(problem) from error
-                if not undated:
-                    logger.warning("%s: %s Rows like it are kept without a date.", place.name, problem)
-                undated += 1
-        source = _string(_first(row, roles["source"])) if roles["source"] else None
-        if source and source.startswith(("http://", "https://")):
-            source = host(source) or source
-        yield Record(
-            place,
-            number,
-            _string(text),
-            _string(title),
-            _string(_first(row, roles["id"])),
-            source or (host(_string(_first(row, roles["url"]))) if roles["url"] else None),
-            _string(_first(row, roles["author"])) if roles["author"] else None,
-            date,
-            _labels(row, roles["label"]),
-            _others(row, columns) if columns.has_others else (),
-        )
+        yield item if isinstance(item, Skip) else table.read(*item)
     if failure:
         raise failure
+
+
+class _Table:
+    """Makes records of the rows of one file, in their order."""
+
+    def __init__(self, place: Place, rows: Rows, sample: list[Mapping[str, Any]], options: ReadOptions) -> None:
+        self._place = place
+        self._options = options
+        replies = [row for row in sample if type(row) is Reply]
+        self._posts = Columns([row for row in sample if type(row) is not Reply], options, replies=replies)
+        self._replies = Columns([], options)
+        if self._posts.guessed:
+            text = self._posts.roles["text"][0]
+            logger.warning("Reading column %r of %s as the text; --text-column names another.", text, place.name)
+        self._dates = Dates(options.date_order, lambda: _dates(rows, self._posts.roles["date"]))
+        self._has_warned = False
+        self._number = self._turn = 0
+        self._source: str | None = None
+
+    def read(self, number: int, row: Mapping[str, Any]) -> Record | Skip:
+        is_reply = type(row) is Reply
+        columns = self._replies if is_reply else self._posts
+        if not columns.known.issuperset(row):
+            columns.learn(row)
+        roles = columns.roles
+        self._turn = self._turn + 1 if number == self._number else 0
+        self._number = number
+        source = _source(row, roles) if roles["source"] or roles["url"] else None
+        if not is_reply:
+            self._source = source
+        written = _first(row, roles["text"])
+        if not isinstance(written, str):
+            if isinstance(written, list) and all(isinstance(paragraph, str) for paragraph in written):
+                written = "\n\n".join(written)
+            if isinstance(written, list | dict):
+                return Skip(
+                    self._place.file, number, "The text is a list or an object. Name its key with --text-column."
+                )
+            written = as_string(written) or ""
+        try:
+            text = as_plain(written)
+            title = _plain_string(row, roles["title"]) if roles["title"] else None
+            author = _plain_string(row, roles["author"]) if roles["author"] else None
+        except UnreadableError as error:
+            return skip_for(error, self._place.file, number)
+        own_id = as_string(_first(row, roles["id"]))
+        if own_id and own_id.endswith(".0") and own_id[:-2].isdigit():
+            own_id = own_id[:-2]  # A data frame writes whole numbers so once their column has a gap.
+        addresses = [] if text is written else links(written)
+        return Record(
+            self._place,
+            number,
+            text,
+            title,
+            own_id or (f"{self._place.name}:{number}.{self._turn}" if self._turn else None),
+            source or self._source,
+            author,
+            self._date(number, _first(row, roles["date"])),
+            labels_of(row, roles["label"]),
+            _others(row, columns, addresses) if addresses or not columns.taken.issuperset(row) else (),
+        )
+
+    def _date(self, number: int, written: Any) -> datetime | None:
+        try:
+            return None if written is None else self._dates.read(written)
+        except ValueError as error:
+            problem = f"Row {number}: {str(written)[:60]!r} is not a date. Correct it, or give --date-column."
+            if self._options.strict:
+                raise UnreadableError(problem) from error
+            if not self._has_warned:
+                logger.warning("%s: %s Rows like it are kept without a date.", self._place.name, problem)
+            self._has_warned = True
+            return None
+
+
+def _source(row: Mapping[str, Any], roles: Mapping[str, list[str]]) -> str | None:
+    source = as_string(_first(row, roles["source"]))
+    if source and source.startswith(("http://", "https://")):
+        source = host(source) or source
+    elif source and source.startswith("<a href="):  # The app that a tweet was sent from.
+        source = None
+    return source or host(as_string(_first(row, roles["url"])))
+
+
+def _plain_string(row: Mapping[str, Any], names: list[str]) -> str | None:
+    text = as_string(_first(row, names))
+    return text and as_plain(text)
 
 
 def as_row(value: Any) -> Mapping[str, Any] | None:
@@ -139,27 +190,32 @@ def _first(row: Mapping[str, Any], names: list[str]) -> Any:
     return None
 
 
-def _others(row: Mapping[str, Any], columns: Columns) -> Fields:
-    others = dict(row)
-    for names in columns.filling:
-        for name in names:
-            if _first(others, [name]) is not None:
-                del others[name]
-                break
+def _others(row: Mapping[str, Any], columns: Columns, addresses: list[str]) -> Fields:
+    others = {name: value for name, value in row.items() if name not in columns.taken}
+    for names in columns.contested:
+        others.pop(next((name for name in names if _first(row, [name]) is not None), ""), None)
+    if addresses:
+        others.setdefault("links", addresses)
     return as_fields(others.items())
 
 
-def _string(value: Any) -> str | None:
+def as_string(value: Any) -> str | None:
+    """Spell a cell as text. An object, such as a tag, stands for its name."""
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace")
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    if isinstance(value, dict):
+        return next((value[key] for key in _NAME_KEYS if isinstance(value.get(key), str)), None)
+    if isinstance(value, list):
+        return ", ".join(filter(None, (as_string(item) for item in value if not isinstance(item, list))))
+    return str(value)
 
 
-def _labels(row: Mapping[str, Any], names: list[str]) -> tuple[str, ...]:
+def labels_of(row: Mapping[str, Any], names: list[str]) -> tuple[str, ...]:
+    """Give the labels in the first of these columns that has any."""
     for name in names:
         value = _first(row, [name])
         if isinstance(value, str):
@@ -168,7 +224,7 @@ def _labels(row: Mapping[str, Any], names: list[str]) -> tuple[str, ...]:
             value = split_labels(value)
         if value is not None:
             values = value if isinstance(value, list | tuple) else [value]
-            return tuple(label for label in map(_string, values) if label)
+            return tuple(label for label in map(as_string, values) if label)
     return ()
 
 

@@ -7,8 +7,18 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from termweave.loaders.errors import InputError
-from termweave.loaders.readers import archives, formats
-from termweave.loaders.readers.files import Allowance, ExpansionError, File, ScratchError, spooled
+from termweave.loaders.readers import archives, formats, limits
+from termweave.loaders.readers.attachments import inherit
+from termweave.loaders.readers.files import (
+    Allowance,
+    Attachment,
+    ExpansionError,
+    File,
+    Neighbours,
+    ScratchError,
+    read_up_to,
+    spooled,
+)
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import AmbiguousError, Item, Place, Skip, skip_for
 
@@ -44,6 +54,7 @@ def read(
     exclude = exclude.resolve() if exclude else None
     named = {location(path) for path in paths}
     seen: set[str] = set()
+    neighbours = Neighbours(_from_disk)
     # Outer folders go first, so that a file named twice takes the same id whatever the order of the paths.
     for path in sorted(paths, key=lambda path: (len(location(path)), location(path))):
         if location(path) in seen:
@@ -62,7 +73,8 @@ def read(
                 elif (file := _printable(str(entry))) not in seen:
                     seen.add(file)
                     name = entry.relative_to(root).as_posix() if entry != root else path.name
-                    yield from _read_path(entry, Place(file, _printable(name)), options, passes_over, file in named)
+                    place = Place(file, _printable(name))
+                    yield from _read_path(entry, place, options, passes_over, neighbours, named=file in named)
         else:
             with path.open("rb") as pipe:
                 yield from _read_stream(pipe, Place(STDIN, "stdin"), options)
@@ -91,7 +103,13 @@ def _walk(folder: Path, exclude: Path | None) -> Iterator[Path | Skip]:
 
 
 def _read_path(
-    path: Path, place: Place, options: ReadOptions, passes_over: PassesOver | None, named: bool
+    path: Path,
+    place: Place,
+    options: ReadOptions,
+    passes_over: PassesOver | None,
+    neighbours: Neighbours,
+    *,
+    named: bool,
 ) -> Iterator[Item]:
     try:
         status = path.stat()
@@ -99,8 +117,18 @@ def _read_path(
         yield skip_for(error, place.file)
         return
     if not (passes_over and passes_over(place, status)):
-        file = File(place, lambda: path.open("rb"), Allowance(status.st_size), place.base.lower())
+        file = File(
+            place, lambda: path.open("rb"), Allowance(status.st_size), place.base.lower(), neighbours=neighbours
+        )
         yield from _read_file(file, options, stop=named)
+
+
+def _from_disk(file: str) -> bytes | None:
+    path = Path(file)
+    if not path.is_absolute() or path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as stream:
+        return read_up_to(stream, limits.DOCUMENT, "a list of members")
 
 
 def _read_stream(stream: IO[bytes], place: Place, options: ReadOptions) -> Iterator[Item]:
@@ -123,6 +151,13 @@ def _read_file(file: File, options: ReadOptions, *, stop: bool) -> Iterator[Item
 
 def _items(file: File, options: ReadOptions) -> Iterator[Item]:
     kind = formats.identify(file, options)
+    if kind in formats.WITH_ATTACHMENTS:
+        for item in formats.reader(kind)(file, options):
+            if isinstance(item, Attachment):
+                yield from (inherit(inner, item.message) for inner in _read_file(item.file, options, stop=False))
+            else:
+                yield item
+        return
     if kind not in (*archives.COMPRESSIONS, *archives.ARCHIVES):
         yield from formats.reader(kind)(file, options)
         return

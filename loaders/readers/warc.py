@@ -8,7 +8,7 @@ from warcio.archiveiterator import WARCIterator
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.dates import date_if_clear
-from termweave.loaders.readers.decoding import declared, decode
+from termweave.loaders.readers.decoding import decode
 from termweave.loaders.readers.files import ExpansionError, File, read_up_to
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.pages import deferred_page
@@ -60,5 +60,5 @@ def _item(file: File, row: int, capture: Any, options: ReadOptions) -> Item:
 
         return deferred_pdf(record, data)
     if kind == "text/plain":
-        return record._replace(text=decode(data, options.encoding or declared(charset)))
+        return record._replace(text=decode(data, options.encoding, charset=charset))
     return deferred_page(record, data, options, url=url, charset=charset)

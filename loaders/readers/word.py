@@ -2,34 +2,23 @@
 
 import io
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from termweave.loaders.readers import limits
-from termweave.loaders.readers.archives import open_zip
 from termweave.loaders.readers.dates import date_if_clear
-from termweave.loaders.readers.files import File, too_large
+from termweave.loaders.readers.files import File
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import Deferred, Item, Record, UnreadableError, real_title
+from termweave.loaders.readers.packages import read_package
+from termweave.loaders.readers.records import Item, Record, real_title
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _SPACING = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 _NOTES = ("/footnotes", "/endnotes", "/comments")
-_COST = 50_000
 
 
 def read(file: File, options: ReadOptions) -> Iterator[Item]:
     """Yield the file as one record: its body with tables and text boxes, then notes and comments."""
-    data = file.read(limits.WHOLE_FILE, "a Word file")
-    if not data.startswith(b"PK"):
-        raise UnreadableError("Encrypted, damaged or in the old .doc format. Save it as .docx without a password.")
-    with open_zip(file, io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WHOLE_FILE:
-            raise too_large(limits.WHOLE_FILE, "an unpacked Word file")
-        if sum(member.file_size for member in archive.infolist() if member.filename.endswith(".xml")) > limits.DOCUMENT:
-            raise too_large(limits.DOCUMENT, "the XML in a Word file")
-    yield Deferred(Record(file.place, None, None), partial(_with_document, data=data), len(data) + _COST)
+    return read_package(file, "a Word file", _with_document)
 
 
 def _with_document(record: Record, *, data: bytes) -> Record:
@@ -50,7 +39,7 @@ def _with_document(record: Record, *, data: bytes) -> Record:
 
 def _paragraphs(root: Any) -> Iterator[str]:
     """Give the text with tracked changes accepted. python-docx's own `text` leaves out insertions and text boxes."""
-    for copy in list(root.iter(_FALLBACK, f"{_W}moveFrom")):
+    for copy in list(root.iter(_FALLBACK, f"{_W}moveFrom", f"{_W}rt")):
         copy.clear()
     for paragraph in root.iter(f"{_W}p"):
         runs = (run for run in paragraph.iter(f"{_W}r") if next(run.iterancestors(f"{_W}p")) is paragraph)

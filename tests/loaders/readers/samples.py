@@ -1,6 +1,9 @@
 """Small files of each format, built on the spot, and a way to read them back."""
 
+import contextlib
 import io
+import sqlite3
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -104,6 +107,81 @@ def pdf(*pages, title=""):
     size = len(objects) + 1
     trailer = b"trailer<</Size %d/Root 1 0 R/Info 4 0 R>>\nstartxref\n%d\n%%%%EOF" % (size, len(out))
     return out + b"xref\n0 %d\n" % size + index + trailer
+
+
+def compound(tree):
+    """A compound file, as Outlook writes. `tree` maps names to bytes or to further trees; all must be small."""
+    end, free = 0xFFFFFFFE, 0xFFFFFFFF
+    entries, small, small_links = [["Root Entry", 5, free, free, 0, 0]], b"", []
+
+    def add(parent, children):
+        nonlocal small
+        for name, content in children.items():
+            entry = [name, 1, parent[3], free, 0, 0]
+            parent[3] = len(entries)
+            entries.append(entry)
+            if isinstance(content, dict):
+                add(entry, content)
+                continue
+            start, count = len(small_links), -(-len(content) // 64)
+            entry[1], entry[4], entry[5] = 2, start, len(content)
+            small_links.extend([*range(start + 1, start + count), end])
+            small += content.ljust(64 * count, b"\0")
+
+    def padded(data, filler=b"\0"):
+        return data + filler * (-len(data) % 512)
+
+    add(entries[0], tree)
+    entries[0][4:] = 1, len(small)
+    directory = b"".join(
+        struct.pack("<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, free, *rest)
+        for name, kind, *rest in entries
+    )
+    runs = [padded(small), padded(struct.pack(f"<{len(small_links)}I", *small_links), b"\xff"), padded(directory)]
+    links, starts = [0xFFFFFFFD], []
+    for run in runs:
+        starts.append(len(links))
+        links += [*range(len(links) + 1, len(links) + len(run) // 512), end]
+    counts = (0, 1, starts[2], 0, 4096, starts[1], len(runs[1]) // 512, end, 0, 0)
+    head = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack("<16x5H6x10I", 0x3E, 3, 0xFFFE, 9, 6, *counts)
+    return padded(head, b"\xff") + padded(struct.pack(f"<{len(links)}I", *links), b"\xff") + b"".join(runs)
+
+
+def outlook(properties, *attachments, header=32):
+    """The tree of a message or an attachment. A property is a string, bytes, a time in ticks, or a message's tree."""
+    tree, listing = {}, bytes(header)
+    for key, value in properties.items():
+        kind = {str: 0x1F, bytes: 0x102, int: 0x40, dict: 0x0D}[type(value)]
+        listing += struct.pack("<HH4xQ", kind, key, value if kind == 0x40 else 0)
+        if kind != 0x40:
+            tree[f"__substg1.0_{key:04X}{kind:04X}"] = value.encode("utf-16-le") if kind == 0x1F else value
+    for number, attachment in enumerate(attachments):
+        tree[f"__attach_version1.0_#{number:08X}"] = outlook(attachment, header=8)
+    return tree | {"__properties_version1.0": listing}
+
+
+def open_document(body, doctype=""):
+    names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "text"))
+    content = f"{doctype}<office:document-content {names}><office:text>{body}</office:text></office:document-content>"
+    return zipped({"content.xml": content, "meta.xml": "<meta><title>Plan</title><creator>Ann</creator></meta>"})
+
+
+def epub(*chapters, **members):
+    numbers = range(len(chapters))
+    items = "".join(f'<item id="c{n}" href="c%20{n}.xhtml" media-type="application/xhtml+xml"/>' for n in numbers[::-1])
+    spine = "".join(f'<itemref idref="c{n}"/>' for n in numbers)
+    package = f"<package><title>Plan</title><creator>Ann</creator>{items}{spine}</package>"
+    return zipped(
+        {"META-INF/container.xml": '<container><rootfile full-path="book/a.opf"/></container>', "book/a.opf": package}
+        | {f"book/c {n}.xhtml": f"<html><head><title/></head><body>{chapters[n]}</body></html>" for n in numbers}
+        | members
+    )
+
+
+def database(script):
+    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(script)
+        return connection.serialize()
 
 
 def warc_record(kind, url, block, content_type="application/http; msgtype=response"):

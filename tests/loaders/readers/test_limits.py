@@ -6,7 +6,7 @@ import sys
 
 import polars as pl
 import pytest
-from readers.samples import pdf, read, response, save, workbook, zipped
+from readers.samples import database, epub, open_document, pdf, read, response, save, workbook, zipped
 
 from termweave.loaders.readers import limits
 
@@ -28,7 +28,37 @@ def nested(levels):
     return zipped({"a.zip": nested(levels - 1)} if levels > 1 else {"a.txt": "deep"})
 
 
+def forwarded(levels):
+    return "Content-Type: message/rfc822\nContent-Disposition: attachment\n\n" * levels + "From: a\n\ndeep"
+
+
+LAUGHS = '<!DOCTYPE r [<!ENTITY e0 "ha">{}]>'.format(
+    "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 11))
+)
 EXCESSES = {
+    "laughs.xml": (lambda: f"{LAUGHS}<r><row><text>&e10;</text></row></r>", "past a limit"),
+    "laughs.rss": (lambda: f"{LAUGHS}<rss><channel><item><title>&e10;</title></item></channel></rss>", "XML entities"),
+    "deep.xml": (lambda: "<a>" * 100_000, "more than 100 levels"),
+    "names.xml": (lambda: "<r>" + "".join(f"<a{n}/>" for n in range(20_000)), "kinds of XML element"),
+    "record.xml": (lambda: "<r><body>" + "<p>a</p>" * 510_000 + "</body></r>", "one parsed XML record"),
+    "text.xml.gz": (lambda: gzip.compress(b"<r><row><text>") + repeated(b"word ", 60), "past a limit"),
+    "tags.rss": (lambda: "<rss>" + "<a/>" * 1_000_001, "More than 1,000,000 tags"),
+    "big.odt": (lambda: open_document("a" * 51_000_000), "Larger than 50 MB"),
+    "tags.odt": (lambda: open_document("<a/>" * 2_000_001), "More than 1,000,000 elements"),
+    "big.epub": (lambda: epub("a" * 51_000_000), "Larger than 50 MB"),
+    "big.pptx": (lambda: zipped({"ppt/slides/slide1.xml": "a" * 51_000_000}), "Larger than 50 MB"),
+    "groups.rtf": (lambda: "{\\rtf1" + "{" * 1_000_001, "More than 1,000,000 groups"),
+    "big.msg.gz": (lambda: gzip.compress(bytes.fromhex("d0cf11e0a1b11ae1")) + repeated(b"a", 60), "Larger than 50 MB"),
+    "big.srt.gz": (lambda: repeated(b"word ", 11), "Larger than 10 MB"),
+    "big.bib.gz": (lambda: repeated(b"word ", 60), "Larger than 50 MB"),
+    "big.ris.gz": (lambda: gzip.compress(b"TY  - JOUR\n") + repeated(b"a" * 999 + b"\n", 60), "Larger than 50 MB"),
+    "value.db": (
+        lambda: database("CREATE TABLE t (text); INSERT INTO t VALUES (hex(zeroblob(26000000)))"),
+        "past the limit",
+    ),
+    "forwarded.eml": (lambda: forwarded(20), "more than 5 levels"),
+    "replies.jsonl": (lambda: '{"text": "", "replies": [' * 300 + "{}" + "]}" * 300, "more than 100 levels"),
+    "markup.csv": (lambda: "text\n" + "<p><b>" * 600_000 + "</b>", "More than 1,000,000 tags"),
     "rows.csv.gz": (lambda: gzip.compress(b"text\n") + repeated(b"a\n", 2000), "Unpacks to more than"),
     "nested-bombs.zip": (lambda: zipped({f"{n}.gz": repeated(b"a", 300) for n in range(20)}), "Unpacks to more than"),
     "book.txt.gz": (lambda: repeated(b"word ", 60), "Larger than 50 MB"),

@@ -100,7 +100,7 @@ def test_an_ios_export_is_named_after_its_zip(tmp_path):
     assert read(tmp_path / "Garden.zip", content).docs[0].source == "Garden.zip"
 
 
-def test_mail_keeps_quote_marks_and_drops_attachments(tmp_path):
+def test_mail_keeps_quote_marks_and_its_attachments_apart(tmp_path):
     message = EmailMessage()
     message["From"], message["Subject"] = "Zoë <zoe@example.org>", "Re: café"
     message["Date"], message["Message-ID"] = "Fri, 15 Mar 2024 11:00:00 +0100", "<1@example.org>"
@@ -110,7 +110,8 @@ def test_mail_keeps_quote_marks_and_drops_attachments(tmp_path):
     message.add_attachment("attached words", filename="notes.txt")
     result = read(tmp_path / "a.eml", bytes(message))
     assert summary(result) == [
-        ("1@example.org", "growers.example.org", "Zoë <zoe@example.org>", AT_TEN, "> Is it open?\n\nOui, très.")
+        ("1@example.org", "growers.example.org", "Zoë <zoe@example.org>", AT_TEN, "> Is it open?\n\nOui, très."),
+        ("a.eml/notes.txt", "growers.example.org", "Zoë <zoe@example.org>", AT_TEN, "attached words"),
     ]
     assert result.docs[0].title == "Re: café"
 

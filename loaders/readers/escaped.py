@@ -1,0 +1,64 @@
+"""HTML and character references inside one field, to plain text."""
+
+import html
+import re
+from html.entities import html5
+
+from termweave.loaders.readers.records import UnreadableError
+
+_FORMATTING = (
+    "a|abbr|b|big|blockquote|br|center|cite|code|dd|del|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i|img|ins|kbd|li|"
+    "mark|ol|p|pre|q|rp|rt|ruby|s|small|span|strike|strong|sub|sup|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|wbr"
+)
+# Prose has angle brackets too, as in a ticker symbol <BR> or "centre a <div>", so few start tags prove anything.
+_PROOF = re.compile(rf"<(?:/(?i:{_FORMATTING}|html)>|br ?/?>|BR ?/>|(?<=\S<)BR>|p>|a href=|img [^<>]{{0,200}}src=)")
+_NO_TAG = re.compile(rf"<(?!/?(?:{_FORMATTING})(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>)", re.IGNORECASE)
+_ALL_MARKUP = re.compile(rf"\s*<(?:!doctype|html|head|body|article|section|style|{_FORMATTING})[\s/>]", re.IGNORECASE)
+_SETS_LINES = re.compile(r"<(?:br|p|div|li|tr)[\s/>]", re.IGNORECASE)
+# Markdown's ways to show markup as code.
+_AS_CODE = re.compile(r"```|`[^`\n<]{0,80}<[^`\n]{1,200}`|\n\n(?: {4}|\t)[ \t]*<")
+_REFERENCE = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+_HREF = re.compile(r"""<a\s[^<>]{0,500}?href=["']?(https?://[^"'\s<>]+)""", re.IGNORECASE)
+
+
+def as_plain(text: str) -> str:
+    """Give the text that a field shows, if it is written in HTML. Any other text is returned as it is.
+
+    >>> as_plain("Ask <b>Ann</b> <ann@example.org>"), as_plain("caf&eacute;"), as_plain("Write & as &amp; in a <div>")
+    ('Ask Ann <ann@example.org>', 'café', 'Write & as &amp; in a <div>')
+    """
+    if "<" in text and _PROOF.search(text):
+        if _ALL_MARKUP.match(text) and text.rstrip().endswith(">") and _SETS_LINES.search(text):
+            return from_html(text)
+        if _AS_CODE.search(text):
+            return text
+        # Tags among prose: what is not formatting, such as a quoted <script>, is part of what the writer said.
+        markup = _NO_TAG.sub("&lt;", text)
+        return from_html(markup if "<br" in markup.lower() else markup.replace("\n", "<br>"))
+    if "&" not in text or (" & " in text and set(_REFERENCE.findall(text)) <= {"amp"}):
+        return text
+    return unescape(text)
+
+
+def unescape(text: str) -> str:
+    """Replace whole character references. `html.unescape` alone would also take the `&copy` of `?a=1&copy=2`."""
+    return _REFERENCE.sub(_character, text) if "&" in text else text
+
+
+def from_html(markup: str) -> str:
+    """Give the visible text of a field that is known to be HTML."""
+    from termweave.loaders.readers.markup import parse, visible_text
+
+    try:
+        return visible_text(parse(f"<body>{markup}"), mark_quotes=True)
+    except UnreadableError as error:
+        raise UnreadableError(f"A field holds HTML past a limit. {error}") from error
+
+
+def links(markup: str) -> list[str]:
+    """Give the addresses that HTML links to, which its visible text may not show."""
+    return list(dict.fromkeys(map(unescape, _HREF.findall(markup))))
+
+
+def _character(reference: re.Match[str]) -> str:
+    return html.unescape(reference[0]) if reference[1][0] == "#" else html5.get(f"{reference[1]};", reference[0])
