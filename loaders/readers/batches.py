@@ -52,8 +52,8 @@ def group(items: Iterable[Item]) -> Iterator[list[Item]]:
         items_so_far.append(item)
         if isinstance(item, Record):
             size += len(item.text or "") + len(item.title or "")
-            if item.fields:
-                size += sum(len(text) for _, text in item.fields)
+            for _, text in item.fields:
+                size += len(text)
         elif isinstance(item, Deferred):
             size += item.size
         if size >= _SIZE or len(items_so_far) >= _ITEMS:
@@ -73,7 +73,8 @@ def finish(items: list[Item]) -> Batch:
             batch.skips.append(item)
             continue
         place, row, text, title, own_id, source, author, date, labels, fields = item
-        text, title = clean(without_media(text)), clean(without_media(title))
+        text = clean(without_media(text))
+        title = clean(without_media(title)) if title else ""
         if not text and not title:
             batch.skips.append(Skip(place.file, row, "No text.", broken=False))
             continue
@@ -89,8 +90,8 @@ def finish(items: list[Item]) -> Batch:
             Found(
                 key,
                 own_id or _short(place.name if row is None else f"{place.name}:{row}"),
-                _short(source) or _short(place.base),
-                _short(author) or None,
+                _source(source, place.name),
+                (_short(author) or None) if author else None,
                 date,
                 _labels(labels),
                 place.file,
@@ -117,6 +118,11 @@ def _short(value: str | None) -> str:
     if len(value) <= limits.ID:
         return value
     return f"{value[: limits.ID - 17]}~{hashlib.sha256(value.encode()).hexdigest()[:16]}"
+
+
+@lru_cache(maxsize=1024)
+def _source(source: str | None, path: str) -> str:
+    return _short(source) or _short(path.rpartition("/")[2])
 
 
 @lru_cache(maxsize=1024)

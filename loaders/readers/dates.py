@@ -32,6 +32,11 @@ class Dates:
 
     def read(self, value: Any) -> datetime | None:
         """Read one value. Raises ValueError if it is no date, and AmbiguousError if it could be two."""
+        if isinstance(value, str) and value[4:5] == "-":
+            try:  # Most dates are ISO 8601, and need none of the tests below.
+                return _utc(datetime.fromisoformat(value))
+            except (ValueError, OverflowError):
+                pass
         if isinstance(value, str) and (match := _NUMERIC.fullmatch(value.strip())):
             first, second, year = (int(part) for part in match.groups()[:3])
             if len(match[3]) == 2:

@@ -1,7 +1,7 @@
 """The other columns of a record, as pairs of name and text."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -17,7 +17,7 @@ _GIST = ("text", "body", "content", "message", "comment", "description", "value"
 _SHORT = 40
 
 
-def as_fields(cells: Iterable[tuple[str, Any]]) -> Fields:
+def as_fields(cells: Iterable[tuple[str, Any]], *, without: Container[str] = ()) -> Fields:
     """Give the first `limits.FIELDS` cells that hold a scalar or a list of texts, cleaned and cut to length.
 
     >>> as_fields([("vendor", " Acme "), ("score", 7.0), ("note", ""), ("seen", True), ("os", ["a", {"name": "b"}])])
@@ -25,7 +25,13 @@ def as_fields(cells: Iterable[tuple[str, Any]]) -> Fields:
     """
     fields: dict[str, str] = {}
     for name, value in cells:
-        if value is not None and (text := _text(value)) and (name := _name(name)) and name not in fields:
+        if (
+            name not in without
+            and value is not None
+            and (text := _text(value))
+            and (name := _name(name))
+            and name not in fields
+        ):
             fields[name] = text if len(text) <= limits.FIELD else f"{text[: limits.FIELD - 1]}…"
             if len(fields) == limits.FIELDS:
                 break

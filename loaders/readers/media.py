@@ -19,7 +19,8 @@ _PAYLOAD = re.compile(
 
 def without_media(text: str | None) -> str | None:
     """Drop the Base64 `data:` URIs in a text."""
-    return _DATA_URI.sub("", text) if text and ";base64," in text else text
+    # Looking for one character is many times faster, and rules out most texts.
+    return _DATA_URI.sub("", text) if text and ";" in text and ";base64," in text else text
 
 
 def is_payload(value: str) -> bool:

@@ -3,11 +3,11 @@
 import logging
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from termweave.loaders.readers import limits
@@ -135,9 +135,9 @@ def _source(row: Mapping[str, Any], roles: Mapping[str, list[str]]) -> str | Non
     return source or host(as_string(_first(row, roles["url"])))
 
 
-def _plain_string(row: Mapping[str, Any], names: list[str]) -> str | None:
-    text = as_string(_first(row, names))
-    return text and as_plain(text)
+def _plain_string(row: Mapping[str, Any], names: list[str]) -> str:
+    text = _first(row, names)
+    return as_plain(text if isinstance(text, str) else as_string(text) or "")
 
 
 def as_row(value: Any) -> Mapping[str, Any] | None:
@@ -181,22 +181,21 @@ def _dates(rows: Rows, names: list[str]) -> Iterator[Any]:
         yield from (_first(item[1], names) for item in rows() if not isinstance(item, Skip))
 
 
-def _first(row: Mapping[str, Any], names: list[str]) -> Any:
+def _first(row: Mapping[str, Any], names: Sequence[str]) -> Any:
     for name in names:
         value = row.get(name)
         # NaN, which is unequal to itself, is how data frames spell a missing value.
-        if value is not None and (value.strip() if isinstance(value, str) else value == value):
+        if (value and not value.isspace()) if isinstance(value, str) else (value is not None and value == value):
             return value
     return None
 
 
 def _others(row: Mapping[str, Any], columns: Columns, addresses: list[str]) -> Fields:
-    others = {name: value for name, value in row.items() if name not in columns.taken}
+    taken = columns.taken
     for names in columns.contested:
-        others.pop(next((name for name in names if _first(row, [name]) is not None), ""), None)
-    if addresses:
-        others.setdefault("links", addresses)
-    return as_fields(others.items())
+        taken = taken | set(islice((name for name in names if _first(row, [name]) is not None), 1))
+    cells = chain(row.items(), [("links", addresses)]) if addresses else row.items()
+    return as_fields(cells, without=taken)
 
 
 def as_string(value: Any) -> str | None:
@@ -217,7 +216,7 @@ def as_string(value: Any) -> str | None:
 def labels_of(row: Mapping[str, Any], names: list[str]) -> tuple[str, ...]:
     """Give the labels in the first of these columns that has any."""
     for name in names:
-        value = _first(row, [name])
+        value = _first(row, (name,))
         if isinstance(value, str):
             if plain(name) not in _LISTS:
                 return (value,)

@@ -20,7 +20,7 @@ from termweave.loaders.readers.pages import extract_page
         ("Tom & Jo&#39;s caf&eacute; &amp; bar", "Tom & Jo's café & bar"),
         ("<div><p>One</p><style>p{}</style><p>two&nbsp;words</p></div>", "One\n\ntwo\xa0words"),
         ("one<br>two <ann@example.org>", "one\ntwo <ann@example.org>"),
-        ("a <b>bold</b>\nline with <script>run()</script>", "a bold\nline with <script>run()</script>"),
+        ("a <b>bold</b>\nline with <name>", "a bold\nline with <name>"),
     ],
 )
 def test_markup_in_a_cell_becomes_text(tmp_path, written, shown):
@@ -35,7 +35,9 @@ def test_markup_in_a_cell_becomes_text(tmp_path, written, shown):
         "if a<b and c>d:\n    stop",
         "https://a.example/?a=1&copy=2&reg=3 at AT&T; R&D",
         "Type `<b>bold</b>` there",
-        "It sent <script>alert(1)</script> back",
+        "It sent <b>x</b><script>alert(&#49;)</script> back",
+        "Wrap it in <p> tags",
+        "The pattern (.*)</li> finds it",
         "Write & as &amp;",
     ],
 )
