@@ -258,4 +258,6 @@ def _decode(data: bytes, charset: str | None, encoding: str | None) -> str:
 
 
 def _payload(part: Message) -> bytes:
+    if transfer := part.get("content-transfer-encoding"):  # The email package is thrown by a space after it.
+        part.replace_header("content-transfer-encoding", str(transfer).strip())
     return cast(bytes, part.get_payload(decode=True) or b"")

@@ -1,5 +1,6 @@
 """Web pages: bytes to title and text."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,10 +25,14 @@ _ANOTHER_NAME = re.compile(
     r"(?i)last-?(?:post|reply|edit)|modified|joined|profile|user-?(?:info|extras)|signature|related|similar|"
     r"recommended|suggested|structItem|widget"
 )
+# What DiscordChatExporter and Meta call each message.
+_CHAT_EXPORTS = (b"chatlog__message-group", b' _a6-g"')
 _TIMES = 200
 # How many of the elements around a <time> say what it is.
 _NEAR = 7
 _PUBLISHED = re.compile(r'"date(?:Published|Posted)"\s*:\s*"([^"]+)"')
+
+logger = logging.getLogger("termweave")
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,10 @@ def extract_page(
 
 def read(file: File, options: ReadOptions) -> Iterator[Item]:
     """Yield a saved page."""
-    yield deferred_page(Record(file.place, None, None), file.read(limits.DOCUMENT, "a saved page"), options)
+    data = file.read(limits.DOCUMENT, "a saved page")
+    if any(mark in data for mark in _CHAT_EXPORTS):
+        logger.warning("%s is a chat in HTML, and is read as one document. Export it as JSON instead.", file.place.name)
+    yield deferred_page(Record(file.place, None, None), data, options)
 
 
 def deferred_page(

@@ -13,7 +13,7 @@ from termweave.loaders.readers.records import Item, Record
 # A line that starts with a time or a date and a time, or with what opens a mail, a reference or a JSON object.
 _RECORD_START = re.compile(
     r"^(?:\W?(?:[\w./-]{2,10},?[ T]){0,3}\d\d?:\d\d\b|"
-    r"From: |PMID- |%0 |BEGIN:V|\s*\{\s*\"|\s*<(?:row|item|record)\b)",
+    r"From: |PMID- |%0 |BEGIN:V|[ \t]*\{\s*\"|[ \t]*<(?:row|item|record)\b)",
     re.MULTILINE,
 )
 _SAMPLE = 20_000

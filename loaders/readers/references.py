@@ -14,7 +14,8 @@ from termweave.loaders.readers.records import Item, Skip
 from termweave.loaders.readers.rows import Row, read_rows
 
 _START = re.compile(r"TY {1,2}- |PT [A-Z]\s*$")
-_LOOSE_TAG = re.compile(r"^([A-Z][A-Z0-9]) -(?= |$)")
+# As some databases write a tag, and as it looks when copied from a page.
+_LOOSE_TAG = re.compile(r"^([A-Z][A-Z0-9])[ \xa0]{1,2}[-–](?=\s|$)")
 # rispy's names for the tags of each role, best first: RIS's, then Web of Science's.
 _ROLES = {
     "text": "abstract notes_abstract",

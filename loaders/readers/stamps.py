@@ -16,7 +16,7 @@ STAMP = re.compile(
     rf"(?P<before>{_WORDS})(?P<hour>\d\d?)(?:[:.]|\s?h\s?)(?P<minute>\d\d)(?:(?:[:.]|\smin\s)(?P<seconds>\d\d))?"
     rf"(?P<after>{_WORDS})(?(bracket)\][{MARKS}]*\s|\s[{MARKS}]*[-–]\s)"
 )
-# The languages of WhatsApp in which clocks may run to twelve.
+# The languages whose names for the parts of the day are known.
 _LOCALES = (
     "en af am ar az bn ca cs de el es fa fi fil fr fr_CA ga gu ha he hi hu id it ja kk kn ko lo mk ml mr ms my nb ne "
     "nl pa pl pt pt_PT ro ru sq sv sw ta te th tr uk ur uz vi zh zh_TW zh_HK"

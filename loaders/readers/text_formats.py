@@ -18,7 +18,8 @@ _JSON = re.compile(r'\s*(?:```\w*\s*|//.*\n\s*)?(?:\{\s*["}]|\[\s*(?:\{\s*"|"))'
 _TELEGRAM = re.compile(r'<div class="page_wrap">\s*<div class="page_header">')
 _XML = re.compile(r"\s*<\?xml\s")
 _FEED = re.compile(
-    r"\s*(?:<[?!](?:--.*?--|[^\[>]*(?:\[.*?\]\s*)?)>\s*)*+<(?:rss|feed|atom:feed|rdf:RDF[^>]*purl\.org/rss)\b",
+    r"\s*(?:<[?!](?:--.*?--|[^\[>]*(?:\[.*?\]\s*)?)>\s*)*+"
+    r"<(?:rss|(?:atom:)?feed[^>]*/[Aa]tom|rdf:RDF[^>]*purl\.org/rss)\b",
     re.DOTALL,
 )
 _BY_FIRST_LINES = {

@@ -56,15 +56,15 @@ DISCOURSE = Platform(
 
 IMAGE_BOARD = Platform(
     name="image board",
-    marks=("no time resto|com",),
+    marks=("no time resto|com", "num parent timestamp comment banned"),
     at=". posts.* threads.*",
     replies="posts.* last_replies.*",
-    text="com",
-    title="sub",
-    id="no",
+    text="com comment",
+    title="sub subject",
+    id="no num",
     author="name",
     source="^board",
-    date="time",
+    date="time timestamp",
     omit="now",
     markup=from_html,
 )

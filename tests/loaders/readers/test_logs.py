@@ -102,3 +102,8 @@ def test_many_records_of_an_unknown_layout_are_one_document_with_a_warning(tmp_p
 def test_prose_gives_no_such_warning(tmp_path, caplog):
     read(tmp_path / "a.txt", "We meet on Friday.\n10:00 is the start.\nBring gloves.\n")
     assert not caplog.text
+
+
+def test_a_chat_in_html_that_is_not_split_gives_a_warning(tmp_path, caplog):
+    assert read(tmp_path / "a.html", "<div class=chatlog__message-group>Hello</div>").texts == ["Hello"]
+    assert "Export it as JSON" in caplog.text

@@ -68,7 +68,7 @@ def test_apple_mail(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("name", ["a.txt", "a.msg"])
 def test_mail_under_another_suffix(tmp_path, name, encoding):
-    content = f"{HEADERS}Content-Transfer-Encoding: base64\n\nSGVsbG8=\n".replace("\n", "\r\n")
+    content = f"{HEADERS}Content-Transfer-Encoding: base64 \n\nSGVsbG8=\n".replace("\n", "\r\n")
     assert read(tmp_path / name, content.encode(encoding)).texts == ["Hello"]
 
 
