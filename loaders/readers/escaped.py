@@ -18,8 +18,10 @@ _PROOF = re.compile(
 _NO_TAG = re.compile(rf"<(?!/?(?:{_FORMATTING})(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>)", re.IGNORECASE)
 _ALL_MARKUP = re.compile(rf"\s*<(?:!doctype|html|head|body|article|section|style|{_FORMATTING})[\s/>]", re.IGNORECASE)
 _SETS_LINES = re.compile(r"<(?:br|p|div|li|tr)[\s/>]", re.IGNORECASE)
-# Markdown's ways to show markup as code, and the tags that a report quotes as evidence.
-_AS_CODE = re.compile(r"```|`[^`\n<]{0,80}<[^`\n]{1,200}`|\n[ \t]*\n(?: {4}|\t)[ \t]*<|<(?i:script|iframe|\?php)\b")
+# Markdown's ways to show code, the tags that a report quotes as evidence, and markup inside a program's string.
+_AS_CODE = re.compile(
+    r"```|`[^`\n<]{0,80}<[^`\n]{1,200}`|\n[ \t]*\n(?: {4}|\t)[ \t]*<|<(?i:script|iframe|\?php)\b|(?:src|href)=\\"
+)
 _REFERENCE = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _HREF = re.compile(r"""<a\s[^<>]{0,500}?href=["']?(https?://[^"'\s<>]+)""", re.IGNORECASE)
 

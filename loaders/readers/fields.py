@@ -48,11 +48,13 @@ def _text(value: Any) -> str:
         return _short_string(value) if len(value) <= _SHORT else _string(value)
     if isinstance(value, int):
         return str(value).lower()
-    if isinstance(value, float | Decimal):
-        return str(value).removesuffix(".0") if math.isfinite(value) else ""
     if isinstance(value, list | tuple):
+        if not value:
+            return ""
         texts = (_gist(item) if isinstance(item, dict) else item for item in value[: limits.FIELD])
         return ", ".join(filter(None, (_text(text) for text in texts if isinstance(text, str))))
+    if isinstance(value, float | Decimal):
+        return str(value).removesuffix(".0") if math.isfinite(value) else ""
     return "" if isinstance(value, dict | bytes | bytearray | memoryview) else clean(str(value))
 
 

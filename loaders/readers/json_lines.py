@@ -13,8 +13,6 @@ from termweave.loaders.readers.nested import read_values
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Item, Skip
 
-_HEAD = 100_000
-
 
 def read(file: File, options: ReadOptions) -> Iterator[Item]:
     """Yield a record for each line."""
@@ -28,8 +26,8 @@ def json_encoding(file: File, options: ReadOptions) -> str:
 
 
 def _lines(file: File, encoding: str) -> Iterator[str | bytes]:
-    """Hand UTF-8 to orjson as it is, which saves decoding it twice. Old Macintosh line ends need the text layer."""
-    if encoding != "utf-8" or b"\n" not in file.head(_HEAD):
+    """Hand UTF-8 to orjson as it is, which saves decoding it twice. Other line ends need the text layer."""
+    if encoding != "utf-8" or b"\r" in file.head():
         yield from lines(file, encoding)
         return
     with file.open() as stream:

@@ -136,7 +136,7 @@ SLACK_LISTS = Platform(
 
 MESSENGER = Platform(
     name="Messenger",
-    marks=("sender_name timestamp_ms", "senderName timestamp ^threadName"),
+    marks=("sender_name timestamp_ms", "senderName timestamp isUnsent|^threadName"),
     at=". messages.*",
     notices=("type=Call|Subscribe|Unsubscribe", "call_duration", "is_unsent|isUnsent=True"),
     text="content text share.share_text share.link",

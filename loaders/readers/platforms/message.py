@@ -5,7 +5,7 @@ looks in the message and then in each object around it, nearest first. Paths par
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -56,14 +56,14 @@ class Message:
 
     def has(self, marks: str) -> bool:
         """Say whether all the marks hold. A mark is a path, or several parted by `|`, and may end in `=pattern`."""
-        return all(
-            any(
-                pattern is None or (isinstance(value, str | int) and pattern.fullmatch(str(value)))
-                for path in paths
-                for value in self._values(path)
-            )
-            for paths, pattern in _parse_marks(marks)
-        )
+        return all(self._has(paths, pattern) for paths, pattern in _parse_marks(marks))
+
+    def _has(self, paths: list[str], pattern: re.Pattern[str] | None) -> bool:
+        for path in paths:
+            for value in self._values(path):
+                if pattern is None or (isinstance(value, str | int) and pattern.fullmatch(str(value))):
+                    return True
+        return False
 
     def look_up(self, table: str, key: Any, wanted: str) -> Any:
         """Give the `wanted` value of the object at the path `table` whose `id` is `key`."""
@@ -77,13 +77,17 @@ class Message:
                         index[str(entry.get("id"))] = Message(entry, (), self.file).get(wanted)
         return self.indexes[table, wanted].get(str(key))
 
-    def _values(self, path: str) -> Iterator[Any]:
+    def _values(self, path: str) -> Iterable[Any]:
+        if path in self.value:  # A data frame writes nested keys flat, with their dots.
+            return (self.value[path],)
         steps = split(path)
         holders = (self.value, *self.around) if path[0] == "^" else (self.value,)
         for holder in holders:
             if steps[0] in holder:
+                if len(steps) == 1:
+                    return (holder[steps[0]],)
                 return (value for value, _ in follow(holder, steps, ()))
-        return iter(())
+        return ()
 
 
 @cache

@@ -3,8 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain, count, islice
 from typing import Any, TypeAlias
 
@@ -84,11 +83,12 @@ def _numbered(
             yield item
             continue
         number, value = item
-        own = platform
-        if number is not None and next(_messages(platform, file, value), None) is None:
+        own, messages = platform, _messages(platform, file, value)
+        if not (first := list(islice(messages, 1))):
             own = recognise(file, [value]) or platform
+            messages = _messages(own, file, value)
         turn = -1
-        for turn, message in enumerate(_messages(own, file, value)):
+        for turn, message in enumerate(chain(first, messages)):
             yield (next(rows), 0, own, message) if number is None else (number, turn, own, message)
         if turn < 0 and isinstance(value, dict):
             yield number or 1, 0, own, Message(value, (), file)
@@ -202,18 +202,17 @@ def _labels(
     return labels_of(cells, names)
 
 
-@cache
-def _omitted(omit: str, replies: str) -> tuple[str, ...]:
-    return tuple(f"{key}." for key in (*omit.split(), *(split(path)[0] for path in replies.split())))
+@lru_cache(maxsize=256)
+def _omitted(omit: str, replies: str, keys: tuple[str, ...]) -> frozenset[str]:
+    """Give the keys at or under those to omit. The messages of a file have few different sets of keys."""
+    starts = tuple(f"{key}." for key in (*omit.split(), *(split(path)[0] for path in replies.split())))
+    return frozenset(key for key in keys if f"{key}.".startswith(starts))
 
 
 def _fields(platform: Platform, message: Message, cells: Mapping[str, Any], addresses: list[str]) -> Fields:
-    unused = replace(message, used=set()) if platform.fields else message
-    further = [(name, _get(getter, unused)) for name, getter in platform.fields.items()]
-    omitted = _omitted(platform.omit, platform.replies)
-    others = (
-        (key, value) for key, value in cells.items() if key not in message.used and not f"{key}.".startswith(omitted)
-    )
+    left_out = message.used | _omitted(platform.omit, platform.replies, tuple(cells))
+    further = [(name, _get(getter, message)) for name, getter in platform.fields.items()]
+    others = [(key, value) for key, value in cells.items() if value is not None and key not in left_out]
     pairs = chain(further, [("links", addresses)], others)
     if repair := platform.repair:
         return as_fields((key, repair(value) if isinstance(value, str) else value) for key, value in pairs)

@@ -37,6 +37,7 @@ def test_markup_in_a_cell_becomes_text(tmp_path, written, shown):
         "Type `<b>bold</b>` there",
         "It sent <b>x</b><script>alert(&#49;)</script> back",
         "Wrap it in <p> tags",
+        r'It returns {"icon": "<img src=\"a.png\">"}',
         "The pattern (.*)</li> finds it",
         "Write & as &amp;",
     ],

@@ -31,6 +31,10 @@ EXPORTS = {
         {"statuses": [{"id_str": "7", "created_at": X_DATE, "full_text": ESCAPED, "user": {"screen_name": "ann"}}]},
         ("7", FILE, "ann"),
     ),
+    "x v1 flat": (
+        {"id_str": "7", "created_at": X_DATE, "text": SAID, "user.name": "Ann", "user.screen_name": "ann"},
+        ("7", FILE, "ann"),
+    ),
     "x v2": (
         {
             "data": [{"id": "7", "text": "Peas…", "note_tweet": {"text": SAID}, "author_id": "1", "created_at": ISO}],
