@@ -6,7 +6,21 @@ import sys
 
 import typer
 
-from termweave.cli import build, classify, collect, cypher, evidence, expand, graph, ingest, jobs, judge, search, web
+from termweave.cli import (
+    build,
+    classify,
+    collect,
+    cypher,
+    evidence,
+    expand,
+    graph,
+    ingest,
+    jobs,
+    judge,
+    review,
+    search,
+    web,
+)
 from termweave.cli.groups import with_groups
 from termweave.cli.terminal import NoteHandler, note
 from termweave.loaders.errors import TermweaveError
@@ -27,6 +41,7 @@ for command in (
     *search.COMMANDS,
     *evidence.COMMANDS,
     judge.judge,
+    review.results,
     *jobs.COMMANDS,
     *cypher.COMMANDS,
     *graph.COMMANDS,
@@ -34,6 +49,7 @@ for command in (
     collect.collect,
 ):
     app.command(short_help=str(command.__doc__).splitlines()[0])(with_groups(command))
+app.add_typer(review.audit, name="audit")
 app.add_typer(classify.app, name="classify")
 
 

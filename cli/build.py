@@ -8,7 +8,7 @@ import typer
 from termweave.cli.groups import group
 from termweave.cli.options import WORKSPACE
 from termweave.cli.output import Format, emit
-from termweave.service.storage.settings import ENGLISH_MODEL, Scope, Tagging
+from termweave.service.storage.settings import AUTO_ENCODER, ENGLISH_MODEL, NO_ENCODER, Scope, Tagging
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -39,6 +39,9 @@ def _settings(
     ] = None,
     dimensions: Annotated[int | None, typer.Option(metavar="N", help="Of Word2Vec. At first: 100.")] = None,
     epochs: Annotated[int | None, typer.Option(metavar="N", help="Of Word2Vec. At first 0: by corpus size.")] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A sentence encoder, its folder, or none. At first: auto.")
+    ] = None,
 ) -> dict[str, Any]:
     given = {name: value for name, value in locals().items() if value is not None}
     if stop_words:
@@ -47,8 +50,9 @@ def _settings(
         given["stop_words"] = read_lines(stop_words)
     if pos is not None:
         given["pos"] = pos.split(",")
-    if spacy_model and Path(spacy_model).is_dir():  # Later builds may start in another folder.
-        given["spacy_model"] = str(Path(spacy_model).resolve())
+    for name, model in (("spacy_model", spacy_model), ("encoder", encoder)):
+        if model and model not in (AUTO_ENCODER, NO_ENCODER) and Path(model).is_dir():
+            given[name] = str(Path(model).resolve())  # Later builds may start in another folder.
     return given
 
 

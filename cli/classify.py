@@ -228,7 +228,7 @@ def _flat(rows: "pl.DataFrame") -> "pl.DataFrame":
     """Write lists as text, for tables and CSV."""
     import polars as pl
 
-    entry = pl.format("{} {}", pl.element().struct.field("label"), pl.element().struct.field("score"))
+    entry = pl.concat_str(pl.element().struct.field("label", "score"), separator=" ", ignore_nulls=True)
     return rows.with_columns(pl.col("^ranking$").list.eval(entry)).with_columns(
         pl.col(pl.List(pl.String)).list.join("; ")
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from termweave.cli.expand import ModelName
+from termweave.cli.expand import ModelName, WidthName
 from termweave.cli.graph import export_graph
 from termweave.cli.options import WORKSPACE, Exclude, Name, Seeds, Top
 from termweave.cli.output import Format, emit, write
@@ -16,6 +16,18 @@ from termweave.service.expansion.options import Grouping, Target
 if TYPE_CHECKING:
     from termweave.service import Workspace
 
+_ORIGIN = (
+    "source",
+    "author",
+    "score",
+    "documents",
+    "copies",
+    "with_seeds",
+    "relevant",
+    "relevant_low",
+    "relevant_high",
+)
+
 
 def explain(
     term: Annotated[str, typer.Argument(help="A word or phrase.")],
@@ -23,6 +35,7 @@ def explain(
     name: Name = None,
     model: ModelName = None,
     exclude: Exclude = None,
+    width: WidthName = None,
     snippets: Annotated[int, typer.Option(metavar="N", help="How many to show; 0 is all.")] = 5,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
@@ -32,7 +45,7 @@ def explain(
     With --seed or --name, that includes its path from the seeds and each signal's share of its score.
     """
     evidence = workspace.explain(
-        term, seeds=seeds or (), name=name, model=model, exclude=exclude or (), snippets=snippets
+        term, seeds=seeds or (), name=name, model=model, exclude=exclude or (), width=width, snippets=snippets
     )
     if form != "table":
         emit([evidence], form)
@@ -59,9 +72,9 @@ def triage(
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
-    """Rank documents, sources or authors by relevance to an expansion."""
+    """Rank unjudged documents, sources or authors by relevance to an expansion."""
     rows = workspace.triage(seeds or (), name=name, exclude=exclude or (), by=by, new=new, top=top, **filters)
-    emit(rows, form, brief=("id", "relevance", "seed", "snippet") if by == "document" else ())
+    emit(rows, form, brief=("id", "why", "snippet") if by == "document" else _ORIGIN)
 
 
 def export(
@@ -69,6 +82,7 @@ def export(
     name: Name = None,
     model: ModelName = None,
     exclude: Exclude = None,
+    width: WidthName = None,
     target: Annotated[Literal[Target, "neo4j"], typer.Option("--format", help="What to write.")] = "lucene",
     variants: Annotated[
         bool, typer.Option("--variants", help="Add the spelling variants that `explain` shows.")
@@ -81,13 +95,17 @@ def export(
     With --format neo4j, write the whole graph for neo4j-admin's importer, as export-graph does.
     """
     if target == "neo4j":
-        if out is None or seeds or name or model or exclude or variants:
+        if out is None or seeds or name or model or exclude or width or variants:
             raise InputError("--format neo4j writes the whole graph. Give it --out DIR, and no other option.")
         export_graph(out, target, workspace=workspace)
         return
     if out is not None:
         raise InputError(f"--format {target} prints its result. Leave out --out, and write `> {out}` to keep it.")
-    write(workspace.export(target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), variants=variants))
+    write(
+        workspace.export(
+            target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), width=width, variants=variants
+        )
+    )
 
 
 def evaluate(

@@ -15,7 +15,7 @@ from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
 from termweave.loaders.readers.options import ReadOptions
-from termweave.service.expansion.options import Model, ModelOptions, Similarity
+from termweave.service.expansion.options import Model, ModelOptions, Similarity, Width
 from termweave.service.graph.options import Engine, Method, StructureMethod
 
 if TYPE_CHECKING:
@@ -24,12 +24,14 @@ if TYPE_CHECKING:
     from termweave.service import Workspace
 
 ModelName = Annotated[Model | None, typer.Option(help="1 to 4 are the published models. Default: auto.")]
+WidthName = Annotated[Width | None, typer.Option(help="How far the topic reaches beyond the seeds. Default: medium.")]
 SaveAs = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Save the run under this name.")]
 
 
 def _choices(
     model: ModelName = None,
     exclude: Exclude = None,
+    width: WidthName = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="The most queries; 0 is all. Default: 20.")] = None,
     centres: Annotated[int | None, typer.Option(metavar="N", help="Models 1-4: central terms. Default: 20.")] = None,
     tfidf_terms: Annotated[int | None, typer.Option(metavar="N", help="Model 1: TF-IDF terms. Default: 20.")] = None,
@@ -43,7 +45,10 @@ def _choices(
         raise InputError(
             f"--{next(iter(given)).replace('_', '-')} belongs to the published models. Add --model 1, 2, 3 or 4."
         )
-    return {"model": model, "exclude": exclude or (), "top": top, "options": ModelOptions(**given) if given else None}
+    if width and model not in (None, "auto"):
+        raise InputError("--width belongs to the default model. Leave out --model.")
+    options = ModelOptions(**given) if given else None
+    return {"model": model, "exclude": exclude or (), "width": width, "top": top, "options": options}
 
 
 def _demo_workspace(
@@ -128,19 +133,12 @@ def expand(
 def show_expansion(rows: "pl.DataFrame", form: str, model: str | None = None) -> None:
     """Print an expansion. The default model's paths are too wide for a table, and `explain` shows them."""
     if rows.is_empty() and model in (None, "auto"):
-        note("No query would add more relevant documents than noise. Add seeds or documents, or try --model 4.")
+        note("No query would add more relevant documents than noise. Try a greater --width, or add seeds or documents.")
     elif rows.is_empty():
         note("The focus has too few terms to pair with its central ones. Lower --centres, or add documents.")
-    columns = (
-        "seeds",
-        "rank",
-        "query",
-        "score",
-        "hits",
-        "new",
-        "precision",
-        *(() if model in (None, "auto") else ("path",)),
-    )
+    columns = ["seeds", "rank", "query", "score", "hits", "new", *(() if model in (None, "auto") else ("path",))]
+    if "precision_low" in rows.columns and rows["precision"].count():
+        columns += ["precision", "precision_low", "precision_high"]
     if form != "table" or len(rows):
         emit(rows.drop("paths") if form == "csv" else rows, form, brief=columns)
 

@@ -44,7 +44,7 @@ def compare(
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
-    """Show which terms are new in a saved run, and which are gone."""
+    """Show which terms of a saved run find new documents, and which are gone."""
     emit(workspace.compare(name, earlier), form)
 
 

@@ -1,15 +1,17 @@
 """The command that records verdicts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from termweave.cli.groups import group
-from termweave.cli.options import WORKSPACE
+from termweave.cli.options import WORKSPACE, Author, SavedName
 from termweave.cli.output import Format, emit, write
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
+from termweave.service.expansion.options import Order
 from termweave.service.expansion.spec import Kind
 
 if TYPE_CHECKING:
@@ -17,9 +19,9 @@ if TYPE_CHECKING:
 
 Ids = Annotated[list[str] | None, typer.Option(metavar="ID", help="A document. Repeatable.")]
 Terms = Annotated[list[str] | None, typer.Option(metavar="TERM", help="A word or phrase. Repeatable.")]
-Verdicts = list[tuple[Kind, str, bool]]
+Verdicts = list[Sequence[Any]]
 
-_BRIEF = ("number", "kind", "subject", "accepted", "author", "time", "undone_by")
+_BRIEF = ("number", "kind", "subject", "accepted", "author", "time", "settles", "disputed", "undone_by")
 
 
 def _verdicts(
@@ -27,11 +29,13 @@ def _verdicts(
     reject: Ids = None,
     accept_term: Terms = None,
     reject_term: Terms = None,
-    file: Annotated[Path | None, typer.Option(metavar="CSV", help="Columns: id or term, and verdict.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Columns id or term, and verdict; or what --list printed.")
+    ] = None,
 ) -> Verdicts:
     from termweave.service.review.tables import read_verdicts
 
-    verdicts = read_verdicts(file) if file else []
+    verdicts: Verdicts = [*read_verdicts(file)] if file else []
     if file and not verdicts:
         raise InputError(f"{file} holds no verdict. Write accept or reject in its verdict column.")
     for accepted, ids, terms in ((True, accept, accept_term), (False, reject, reject_term)):
@@ -44,50 +48,51 @@ VERDICTS = group(_verdicts)
 
 
 def judge(
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="The saved expansion to steer.")],
+    name: SavedName,
     verdicts: Verdicts = VERDICTS,
+    settle: Annotated[bool, typer.Option("--settle", help="The verdicts end a disagreement.")] = False,
     kind: Annotated[Kind, typer.Option(help="What to be asked about.")] = "document",
+    order: Annotated[
+        Order, typer.Option(help="Ask what teaches most, what is likeliest relevant, or the audit's sample.")
+    ] = "doubtful",
     upcoming: Annotated[int | None, typer.Option("--next", metavar="N", help="Only print the N best to judge.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Withdraw the last judgement.")] = False,
     undo_number: Annotated[list[int] | None, typer.Option(metavar="N", help="Withdraw this one. Repeatable.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="Print every judgement, undone ones too.")] = False,
-    author: Annotated[
-        str | None,
-        typer.Option("--author", envvar="TERMWEAVE_AUTHOR", metavar="NAME", help="Default: your login name."),
-    ] = None,
+    disputes: Annotated[bool, typer.Option("--disputes", help="Print those on which reviewers disagree.")] = False,
+    author: Author = None,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
     """Accept and reject documents and terms, to steer an expansion.
 
-    Given no verdicts, it asks about one after another, the most informative first.
+    Given no verdicts, it asks about one after another.
     """
-    if [bool(verdicts), upcoming is not None, bool(undo or undo_number), listing].count(True) > 1:
-        raise InputError("Give only one of: verdicts, --next, --undo and --list.")
+    if [bool(verdicts), upcoming is not None, bool(undo or undo_number), listing, disputes].count(True) > 1:
+        raise InputError("Give only one of: verdicts, --next, --undo, --list and --disputes.")
+    if settle and not verdicts:
+        raise InputError("--settle needs the verdict that is to stand, such as --accept ID.")
     if verdicts:
-        emit(workspace.judge(name, verdicts, author=author), form, brief=_BRIEF)
+        emit(workspace.judge(name, verdicts, author=author, settle=settle), form, brief=_BRIEF)
     elif undo or undo_number:
         emit(workspace.undo(name, undo_number or (), author=author), form, brief=_BRIEF)
-    elif listing:
-        emit(workspace.judgements(name, history=True), form, brief=_BRIEF)
+    elif listing or disputes:
+        emit(workspace.judgements(name, history=True) if listing else workspace.disputes(name), form, brief=_BRIEF)
     elif upcoming is not None:
-        emit(
-            workspace.next_to_judge(name, kind=kind, top=upcoming),
-            form,
-            brief=("id", "relevance", "snippet", "term", "new"),
-        )
+        rows = workspace.next_to_judge(name, kind=kind, order=order, top=upcoming)
+        emit(rows, form, brief=("id", "why", "snippet", "term", "new"))
     else:
-        _ask(workspace, name, kind, author)
+        _ask(workspace, name, kind, order, author)
 
 
-def _ask(workspace: "Workspace", name: str, kind: Kind, author: str | None) -> None:
+def _ask(workspace: "Workspace", name: str, kind: Kind, order: Order, author: str | None) -> None:
     """Ask until the analyst stops. Each answer is saved at once."""
     key = "term" if kind == "term" else "hash"
     skipped: list[str] = []
     given: list[int] = []
     while rows := [
         row
-        for row in workspace.next_to_judge(name, kind=kind, top=len(skipped) + 1).to_dicts()
+        for row in workspace.next_to_judge(name, kind=kind, order=order, top=len(skipped) + 1).to_dicts()
         if row[key] not in skipped
     ]:
         row = rows[0]
@@ -102,15 +107,19 @@ def _ask(workspace: "Workspace", name: str, kind: Kind, author: str | None) -> N
             given.extend(workspace.judge(name, [(kind, row[key], answer == "y")], author=author)["number"])
         elif given:
             workspace.undo(name, [given.pop()], author=author)
-    note(f"Saved {len(given)} judgement(s). See their effect with: termweave expand --name {name}")
+    following = "audit report" if order == "audit" else "expand"
+    note(f"Saved {len(given)} judgement(s). See their effect with: termweave {following} --name {name}")
 
 
 def _question(workspace: "Workspace", name: str, row: dict[str, Any], *, whole: bool = False) -> str:
     if "term" in row:
         found = workspace.explain(row["term"], name=name, snippets=10 if whole else 3)["snippets"]
         return f"\n{row['term']} ({row['new']} new documents)\n" + "".join(f"  {item['snippet']}\n" for item in found)
+    if "text" in row:  # An audit is judged blind, on the whole text.
+        return f"\n{row['id']} {row['title'] or ''}\n  {row['text']}\n"
     text = workspace.show(row["hash"])["text"][0] if whole else row["snippet"]
-    return f"\n{row['id']} (relevance {row['relevance']:.2f}) {row['title'] or ''}\n  {text}\n"
+    like = f"; most like {row['like']}" if row["like"] else ""
+    return f"\n{row['id']} {row['title'] or ''}\n  {text}\n  Ranked by {row['why']}{like}.\n"
 
 
 def _answer() -> str:

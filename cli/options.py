@@ -31,6 +31,10 @@ Exclude = Annotated[
 ]
 Seeds = Annotated[list[str] | None, typer.Option("--seed", metavar="TERM", help="A word or phrase. Repeatable.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A saved expansion, in place of --seed.")]
+SavedName = Annotated[str, typer.Option("--name", metavar="NAME", help="A saved expansion.")]
+Author = Annotated[
+    str | None, typer.Option("--author", envvar="TERMWEAVE_AUTHOR", metavar="NAME", help="Default: your login name.")
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 

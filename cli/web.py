@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from termweave.cli.expand import ModelName
+from termweave.cli.expand import ModelName, WidthName
 from termweave.cli.options import WORKSPACE, Exclude, Name, Seeds
 from termweave.cli.output import write
 from termweave.cli.terminal import note
@@ -20,6 +20,7 @@ def report(
     name: Name = None,
     exclude: Exclude = None,
     model: ModelName = None,
+    width: WidthName = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="The most queries; 0 is all. Default: 20.")] = None,
     snippets: Annotated[int, typer.Option(metavar="N", help="Documents quoted for each query; 0 quotes none.")] = 2,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading, such as a case number.")] = None,
@@ -27,7 +28,15 @@ def report(
 ) -> None:
     """Write one self-contained page on the corpus and, with --seed or --name, on an expansion."""
     path = workspace.report(
-        file, seeds=seeds or (), name=name, exclude=exclude or (), model=model, top=top, snippets=snippets, title=title
+        file,
+        seeds=seeds or (),
+        name=name,
+        exclude=exclude or (),
+        model=model,
+        width=width,
+        top=top,
+        snippets=snippets,
+        title=title,
     )
     note(f"Wrote {path}.")
 

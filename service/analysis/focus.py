@@ -53,7 +53,8 @@ def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) 
         raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
     silenced = np.zeros(len(build.vocabulary), bool)
     if exclude:
-        silenced = build.document_graph.postings @ ~excluded[build.units.independent] == 0
+        silenced = build.space.postings @ build.units.groups(~excluded)[build.units.group_of_passage] == 0
+        silenced[entries_of(build, exclude)] = True
     return Focus(seeds, exclude, seeded, excluded, silenced, build.units.originals_of(kept), entries_of(build, seeds))
 
 

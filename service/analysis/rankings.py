@@ -9,7 +9,7 @@ from termweave.loaders.errors import InputError
 from termweave.service.analysis.focus import Focus, sequence_of, term_counts, weights_of
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Floats, Ints, Mask, document_frequency, top
+from termweave.service.compute.arrays import Floats, Mask, document_frequency, top
 from termweave.service.compute.linear import dots, unit
 from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.graph.scores import jlh as jlh_score
@@ -56,9 +56,9 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
 
 
 def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
-    """Cosine similarity to `direction`. The seeds themselves are left out."""
+    """Cosine similarity to the seeds. The seeds themselves are left out."""
     units = unit(snapshot.build.vectors.words)
-    scores = dots(units, direction(snapshot, focus, units, focus.entries)).astype(float).round(6)
+    scores = dots(units, _direction(snapshot, focus, units)).astype(float).round(6)
     scores[focus.entries] = -np.inf
     return np.where(_ranked(snapshot, focus), scores[: len(snapshot.allowed)], -np.inf)
 
@@ -74,10 +74,10 @@ def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
     return np.where(_ranked(snapshot, focus) & (scores > 0), scores, -np.inf)
 
 
-def direction(snapshot: Snapshot, focus: Focus, units: Floats, entries: Ints) -> Floats:
-    """Return the mean of the seeds' unit vectors or, if they have no `entries`, of the focus's terms by TF-IDF."""
-    if len(entries):
-        return unit(units[entries].sum(axis=0))
+def _direction(snapshot: Snapshot, focus: Focus, units: Floats) -> Floats:
+    """Return the mean of the seeds' unit vectors or, if they have none, of the focus's terms by TF-IDF."""
+    if len(focus.entries):
+        return unit(units[focus.entries].sum(axis=0))
     weights = np.maximum(tfidf(snapshot, focus), 0)
     return unit(dots(units[: len(weights)].T, weights.astype(np.float32)))
 

@@ -10,9 +10,10 @@ from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Mask, Matrix
 from termweave.service.compute.linear import unit
 from termweave.service.text.spellings import fold
+from termweave.service.vectors.space import GRAPH
 
 LEAST_CONTEXT = 0.25
-"""The cosine between the documents of a misspelling and those of the term."""
+"""The cosine between the passages of a misspelling and those of the term."""
 _DIGITS = {"a": "4@", "b": "8", "e": "3", "g": "96", "i": "1l", "l": "1i", "o": "0", "s": "5$z", "t": "7", "z": "2"}
 _COLUMNS = pl.Schema({"variant": pl.String, "kind": pl.String, "documents": pl.Int64})
 
@@ -27,7 +28,7 @@ def variants(build: Build, term: str, excluded: Mask | None = None) -> pl.DataFr
     }
     texts = [term, *found]
     postings, signatures = build.index.count(texts), build.index.signatures(texts)
-    contexts = _contexts(build, postings)
+    contexts = _contexts(build, build.passage_counts(texts))
     counts = np.diff(postings.indptr) if excluded is None else (postings > 0) @ (~excluded).astype(int)
     rows = [
         (text, found[text], int(counts[at]))
@@ -78,8 +79,8 @@ def _look_alikes(letter: str) -> str:
 
 
 def _contexts(build: Build, postings: Matrix) -> Floats:
-    """Return, for each row, the direction of its documents less that of the corpus."""
-    positions = build.document_graph.positions
+    """Return, for each row, the direction of its passages less that of the corpus."""
+    positions = build.space.views[GRAPH]
     mean = positions[:: 1 + len(positions) // 5_000].mean(axis=0, dtype=np.float32)
-    rows = np.split(build.units.group_of[postings.indices], postings.indptr[1:-1])
-    return unit(np.array([(positions[nodes] - mean).sum(axis=0) for nodes in rows]))
+    rows = np.split(postings.indices, postings.indptr[1:-1])
+    return unit(np.array([(positions[passages] - mean).sum(axis=0) for passages in rows]))

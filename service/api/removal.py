@@ -42,7 +42,7 @@ class _Remainder:
         listed = sorted(words)
         if self.build is None or not listed:
             return set(listed)
-        stays = self.corpus.documents["hash"].is_in(list(self.hashes)).to_numpy()
+        stays = self.corpus.hashes.is_in(list(self.hashes)).to_numpy()
         counts = self.build.index.count(listed) @ stays.astype(np.int64)
         return {word for word, count in zip(listed, counts, strict=True) if not count}
 
@@ -157,7 +157,7 @@ def _reload(server: ServerGraph, *, yes: bool) -> None:
     """Erase what an earlier removal could not reach there, and bring the graph in step."""
     corpus = Corpus(server.folder)
     build = server.builds.open()[1] if corpus.manifest.texts else None
-    remainder = _Remainder(set(corpus.documents["hash"]), corpus, build)
+    remainder = _Remainder(set(corpus.hashes), corpus, build)
     terms = sorted(remainder.lacks(server.server().words()))
     _require_consent(_losses_on(server, terms), yes=yes)
     server.server().forget(documents_kept=remainder.hashes, terms=terms)

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, get_args
@@ -17,10 +17,11 @@ from termweave.loaders.progress import Progress, silent
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.stores import named
 from termweave.loaders.stores.overlay import parts_named
-from termweave.service.analysis import change, export, rankings, results, trends
+from termweave.service.analysis import change, export, rankings, trends
 from termweave.service.analysis.focus import make_focus, matching
 from termweave.service.analysis.names import describe
 from termweave.service.analysis.network import DRAWN, Network, drawing, require_terms
+from termweave.service.analysis.results import LABEL, Filters, search
 from termweave.service.analysis.term_scores import TermScores
 from termweave.service.api import removal
 from termweave.service.build.current import CurrentBuild
@@ -30,12 +31,11 @@ from termweave.service.corpus import predictions
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import runs, saved
 from termweave.service.expansion.expand import Expansion, expand, expand_each
-from termweave.service.expansion.options import Grouping, Model, ModelOptions, Target
+from termweave.service.expansion.options import Grouping, Model, ModelOptions, Order, Target, Width
 from termweave.service.expansion.spec import ExpansionSpec, Kind
 from termweave.service.expansion.topic import Topic, find_topic
 from termweave.service.graph.options import Engine, GraphFormat, Method, Period, StructureMethod
-from termweave.service.review import judging
-from termweave.service.review.triage import triage
+from termweave.service.review import audit, comparison, found, judging, triage
 from termweave.service.storage import outside
 from termweave.service.storage.atomic import placing
 from termweave.service.storage.folder import BusyError, ChangedError, Folder
@@ -51,7 +51,6 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 Phrases = Sequence[str]
-Verdict = tuple[Kind, str, bool]
 
 log = logging.getLogger("termweave")
 
@@ -166,7 +165,7 @@ class Workspace:
         """Return every occurrence with this id or hash, with its title and text."""
         corpus = Corpus(self._folder)
         found = corpus.with_texts(corpus.named(id), "title", "text")
-        return found.select("id", "title", "source", "author", "date", results.LABEL, "file", "row", "hash", "text")
+        return found.select("id", "title", "source", "author", "date", LABEL, "file", "row", "hash", "text")
 
     def build(self, *, take_over: bool = False, **settings: Any) -> dict[str, Any]:
         """Make the terms, graph, scores and vectors, load the store, and return `status`.
@@ -189,7 +188,9 @@ class Workspace:
     def status(self) -> dict[str, Any]:
         """Count what the workspace holds. The build's counts are None while it is missing or out of date."""
         corpus, build = self._builds.ready() or (Corpus(self._folder), None)
-        missing = dict.fromkeys(("terms", "edges", "near_duplicates", "without_terms", "languages"))
+        missing = dict.fromkeys(
+            ("passages", "terms", "edges", "near_duplicates", "without_terms", "languages", "encoder")
+        )
         return corpus.counts() | (build.summary if build else missing) | self._graph.status()
 
     @retry_on_rebuild
@@ -199,7 +200,7 @@ class Workspace:
         The filters are `since` and `until` (dates, inclusive), and `source`, `label` and `language` (whole names).
         """
         require_at_least("top", top, 0)
-        return results.search(*self._builds.open(), query, top=top, filters=results.Filters(**filters))
+        return search(*self._builds.open(), query, top=top, filters=Filters(**filters))
 
     @retry_on_rebuild
     def rank(
@@ -237,13 +238,19 @@ class Workspace:
         name: str | None = None,
         model: Model | int | None = None,
         exclude: Phrases = (),
+        width: Width | None = None,
         top: int | None = None,
         options: ModelOptions | None = None,
     ) -> pl.DataFrame:
-        """Grow seed words into ranked queries: by default the top 20 of model "auto". With a `name`, save the run."""
+        """Grow seed words into ranked queries: by default the top 20 of model "auto", at the medium width.
+
+        With a `name`, save the run.
+        """
         may_be_new = name is not None and (bool(seeds) or model is not None)
         earlier = None if may_be_new and not saved.path_of(self._folder, str(name)).exists() else name
-        expansion = self._expansion(seeds, earlier, exclude, model=model, top=top, options=options)
+        expansion = self._expansion(seeds, earlier, exclude, model=model, width=width, top=top, options=options)
+        if expansion.note:
+            log.warning(expansion.note)
         if name is not None:
             runs.add_run(name, expansion)
             self._graph.publish()
@@ -275,14 +282,15 @@ class Workspace:
         name: str | None = None,
         model: Model | None = None,
         exclude: Phrases = (),
+        width: Width | None = None,
         snippets: int = 5,
     ) -> dict[str, Any]:
         """Gather a term's counts, sources, spellings and snippets and, given seeds, its path and its score's parts."""
         from termweave.service.expansion.evidence import explain
 
         require_at_least("snippets", snippets, 0)
-        topic = self._topic(seeds, name, exclude, model=model)
-        return explain(topic, self._expand(topic).proposals if topic.focus.seeds else [], term, snippets)
+        topic = self._topic(seeds, name, exclude, model=model, width=width)
+        return explain(topic, self._expanded(topic, name) if topic.focus.seeds else None, term, snippets)
 
     @retry_on_rebuild
     def triage(
@@ -297,10 +305,13 @@ class Workspace:
         top: int = 20,
         **filters: Any,
     ) -> pl.DataFrame:
-        """Rank documents, sources or authors by relevance. `new` keeps what the seeds miss. Filters: see `search`."""
+        """Rank unjudged documents, or sources or authors. `new` keeps what the seeds miss. Filters: see `search`."""
         require_choice("by", by, get_args(Grouping))
         require_at_least("top", top, 0)
-        return triage(self._topic(seeds, name, exclude), by=by, new=new, top=top, filters=results.Filters(**filters))
+        topic = self._topic(seeds, name, exclude)
+        if by == "document":
+            return triage.likeliest(topic, new=new, count=top, filters=Filters(**filters))
+        return triage.by_origin(topic, by, new=new, count=top, filters=Filters(**filters))
 
     @retry_on_rebuild
     def export(
@@ -311,6 +322,7 @@ class Workspace:
         name: str | None = None,
         model: Model | None = None,
         exclude: Phrases = (),
+        width: Width | None = None,
         variants: bool = False,
     ) -> str:
         """Write an expansion for another tool. `name@number` is that saved run, unchanged.
@@ -321,8 +333,8 @@ class Workspace:
 
         require_choice("format", target, get_args(Target))
         snapshot = self._graph.snapshot()
-        if name is None or seeds or exclude or model:
-            run = runs.new_run(self._expansion(seeds, name, exclude, model=model))
+        if name is None or seeds or exclude or model or width:
+            run = runs.new_run(self._expansion(seeds, name, exclude, model=model, width=width))
         else:
             if "@" not in name and runs.is_outdated(saved.load(self._folder, name), snapshot):
                 self.expand(name=name)
@@ -351,30 +363,79 @@ class Workspace:
         cases = evaluation.cases(snapshot.corpus, topics, name, label)
         return evaluation.evaluate(snapshot, cases, methods or evaluation.METHODS, categories or {})
 
-    def judge(self, name: str, verdicts: Iterable[Verdict], *, author: str | None = None) -> pl.DataFrame:
+    def judge(
+        self,
+        name: str,
+        verdicts: Iterable[Sequence[Any]] | pl.DataFrame,
+        *,
+        author: str | None = None,
+        settle: bool = False,
+    ) -> pl.DataFrame:
         """Record verdicts such as `("term", "escrow", True)` or `("document", id, False)`, all of them or none.
 
-        They steer the expansion's next run. The author defaults to the login name.
+        They steer the expansion's next run. The author defaults to the login name. With `settle` they end any dispute.
+        The rows of `judgements`, also another workspace's, keep their own authors and times.
         """
-        return self._judge(name, list(verdicts), author)
+        given = [verdict._replace(settles=verdict.settles or settle) for verdict in judging.verdicts_of(verdicts)]
+        return self._judge(name, given, author)
 
     def undo(self, name: str, numbers: Sequence[int] = (), *, author: str | None = None) -> pl.DataFrame:
         """Withdraw judgements by number, or else the last one. They stay in the history."""
-        return judging.table(judging.undo(self._folder, name, numbers, author))
+        return judging.table(judging.undo(self._folder, name, numbers, author), saved.load(self._folder, name))
 
     @retry_on_rebuild
     def judgements(self, name: str, *, history: bool = False) -> pl.DataFrame:
         """List the judgements in force or, with `history`, also those undone or overruled."""
         expansion = saved.load(self._folder, name)
-        return judging.table(expansion.judgements if history else expansion.in_force())
+        return judging.table(expansion.judgements if history else expansion.in_force(), expansion)
 
     @retry_on_rebuild
-    def next_to_judge(self, name: str, *, kind: Kind = "document", top: int = 1) -> pl.DataFrame:
-        """Return the documents, or the terms, on which a verdict would teach the most."""
+    def disputes(self, name: str) -> pl.DataFrame:
+        """List each reviewer's verdict wherever reviewers disagree."""
+        expansion = saved.load(self._folder, name)
+        return judging.table(expansion.disputes(), expansion)
+
+    @retry_on_rebuild
+    def next_to_judge(
+        self, name: str, *, kind: Kind = "document", order: Order = "doubtful", top: int = 1
+    ) -> pl.DataFrame:
+        """Return the documents or terms that would teach the most, the likeliest documents, or those of the audit."""
         require_choice("kind", kind, get_args(Kind))
+        require_choice("order", order, get_args(Order) if kind == "document" else ("doubtful",))
         require_at_least("top", top, 0)
+        if order == "audit":
+            return audit.unjudged(Corpus(self._folder), saved.load(self._folder, name))[: top or None]
+        if order == "likely":
+            return self.triage(name=name, top=top)
         topic = self._topic((), name)
-        return judging.next_terms(self._expand(topic), top) if kind == "term" else judging.next_documents(topic, top)
+        if kind == "term":
+            return triage.doubtful_terms(topic, self._expanded(topic, name).rows, top)
+        return triage.most_doubtful(topic, top)
+
+    @retry_on_rebuild
+    def results(self, name: str, *, since_run: int | None = None, unseen: bool = False) -> pl.DataFrame:
+        """List what the seeds and saved queries match, with the accepted documents and without the rejected ones.
+
+        `since_run` keeps what that run did not match, and `unseen` what `mark_seen` has not been given.
+        """
+        return found.results(*self._builds.open(), name, since_run=since_run, unseen=unseen)
+
+    def mark_seen(self, name: str, hashes: Iterable[str]) -> None:
+        """Record that these documents of the `results` have been handed on."""
+        saved.mark_seen(self._folder, name.partition("@")[0], hashes)
+
+    @retry_on_rebuild
+    def draw_audit(self, name: str, *, size: int = 300, seed: int = 0, author: str | None = None) -> pl.DataFrame:
+        """Draw a random sample of the `results` and of the rest, to `judge` blind. A larger `size` adds to the last."""
+        return audit.draw(self._topic((), name), name, size=size, seed=seed, author=author)
+
+    @retry_on_rebuild
+    def audit(self, name: str, *, want: float = audit.WANTED_RECALL) -> dict[str, Any]:
+        """Give the last audit's `precision`, `recall` and number `missed`, with exact one-sided 95% bounds.
+
+        `more_verdicts` is about how many more it would take for `recall_low` to reach `want`.
+        """
+        return audit.report(*self._builds.open(), saved.load(self._folder, name), want=want)
 
     def expansions(self) -> pl.DataFrame:
         """List every saved run."""
@@ -383,11 +444,12 @@ class Workspace:
     @retry_on_rebuild
     def replay(self, name: str) -> pl.DataFrame:
         """Compute the run `name` or `name@number` again. It is an error unless every row comes out the same."""
-        return runs.replay(saved.find_run(self._folder, name), self._graph.snapshot())
+        return runs.replay(saved.runs_up_to(self._folder, name), self._graph.snapshot())
 
+    @retry_on_rebuild
     def compare(self, name: str, earlier: str | None = None) -> pl.DataFrame:
-        """List the terms that are new in a run, gone from it or kept, against `earlier` or else the run before it."""
-        return runs.compare(self._folder, name, earlier)
+        """List a run's terms as new, gone, equivalent or kept, against `earlier` or else the run before it."""
+        return comparison.compare(*self._builds.open(), name, earlier)
 
     def delete_expansion(self, name: str) -> None:
         """Delete a named expansion, with its runs and judgements."""
@@ -534,6 +596,7 @@ class Workspace:
         name: str | None = None,
         exclude: Phrases = (),
         model: Model | None = None,
+        width: Width | None = None,
         top: int | None = None,
         snippets: int = 2,
         title: str | None = None,
@@ -546,11 +609,11 @@ class Workspace:
 
         require_at_least("snippets", snippets, 0)
         is_expanded = bool(seeds) or name is not None
-        if not is_expanded and (exclude or model or top is not None):
-            raise InputError("--exclude, --model and --top shape an expansion. Add a --seed or a --name.")
-        topic = self._topic(seeds, name, exclude, model=model, top=top)
-        rows = self._expand(topic).rows.to_dicts() if is_expanded else None
-        return render(topic, rows, self._scores(topic.snapshot), name=name, snippets=snippets, title=title)
+        if not is_expanded and (exclude or model or width or top is not None):
+            raise InputError("--exclude, --model, --width and --top shape an expansion. Add a --seed or a --name.")
+        topic = self._topic(seeds, name, exclude, model=model, width=width, top=top)
+        expansion = self._expanded(topic, name) if is_expanded else None
+        return render(topic, expansion, self._scores(topic.snapshot), name=name, snippets=snippets, title=title)
 
     def report(self, path: str | os.PathLike[str], **choices: Any) -> Path:
         """Write `report_html` with these `choices` to one file that loads nothing, and return its path."""
@@ -563,19 +626,27 @@ class Workspace:
         return target
 
     @retry_on_rebuild
-    def _judge(self, name: str, verdicts: list[Verdict], author: str | None) -> pl.DataFrame:
-        if any(kind == "term" for kind, _, _ in verdicts) and not self._builds.ready():
+    def _judge(self, name: str, verdicts: list[judging.Verdict], author: str | None) -> pl.DataFrame:
+        if any(verdict.kind == "term" for verdict in verdicts) and not self._builds.ready():
             with suppress(BusyError):  # A verdict never waits for another process's build.
                 self._builds.make({}, wait=False)
         corpus, build = self._builds.ready() or (Corpus(self._folder), None)
-        return judging.table(judging.record(corpus, build, name, verdicts, author))
+        rows = judging.table(judging.record(corpus, build, name, verdicts, author), saved.load(self._folder, name))
+        if disputed := rows["disputed"].sum():
+            log.warning("Another reviewer disagrees with %s of these. See `termweave judge --disputes`.", disputed)
+        return rows
 
     def _topic(self, seeds: Phrases, name: str | None, exclude: Phrases = (), **choices: Any) -> Topic:
         earlier = ExpansionSpec() if name is None else saved.load(self._folder, name).spec()
-        return self._find_topic(self._graph.snapshot(), earlier.revised(seeds, exclude, **choices))
+        spec = earlier.revised(seeds, exclude, **choices)
+        return replace(self._find_topic(self._graph.snapshot(), spec.before_documents()), spec=spec)
 
     def _expansion(self, seeds: Phrases, name: str | None, exclude: Phrases = (), **choices: Any) -> Expansion:
-        return self._expand(self._topic(seeds, name, exclude, **choices))
+        return self._expanded(self._topic(seeds, name, exclude, **choices), name)
+
+    def _expanded(self, topic: Topic, name: str | None) -> Expansion:
+        history = [] if name is None else saved.runs_up_to(self._folder, name)
+        return self._expand(topic, runs.queries_to_keep(history, topic.spec, topic.snapshot.corpus.hash))
 
     def _scores(self, snapshot: Snapshot) -> TermScores:
         return TermScores(self._builds.derived, snapshot.build, snapshot.allowed)

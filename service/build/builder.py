@@ -11,6 +11,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build import stages
+from termweave.service.build.encoding import choose_encoder, encoder_view
 from termweave.service.build.files import Files
 from termweave.service.build.stored import SUMMARY, Build, load_index, save_index
 from termweave.service.build.text import describe_entries, read_text
@@ -19,7 +20,7 @@ from termweave.service.compute.workers import Workers
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.storage.seals import seal
-from termweave.service.storage.settings import Settings
+from termweave.service.storage.settings import NO_ENCODER, Settings
 from termweave.service.text.sequence import Sequence
 from termweave.service.vectors import word2vec
 
@@ -40,6 +41,7 @@ def write_build(
         size = sum(part.stat().st_size for part in corpus.parts)
     with workers.open(small=size < _SMALL_BYTES) as pool:
         text, make_index, vocabulary = read_text(corpus, settings, pool, progress)
+        encoder = choose_encoder(settings.encoder, text.documents["language"])
         # Training takes as long as all the rest, so it starts first.
         train = partial(word2vec.train, dimensions=settings.dimensions, epochs=settings.epochs)
         training = pool.executor.submit(train, vocabulary.content, vocabulary.content_offsets, vocabulary.frequencies)
@@ -66,8 +68,19 @@ def write_build(
         del sequence, mentions, tfidf
         memory.release()
 
-        progress("Joining documents", 0, None)
-        files.put_fields(document_graph=stages.document_graph(load_index(files), entries, units, term_view))
+        progress("Placing passages", 0, None)
+        postings, weights = stages.passage_terms(load_index(files), entries, units)
+        files.put(passage_postings=postings, passage_weights=weights)
+        del postings
+        encoded = None
+        if encoder and entries["usable"].any():
+            tokens = load_index(files).tokens
+            encoded, meanings = encoder_view(encoder, corpus, tokens, units, entries, weights, progress)
+            files.put(encoded_passages=encoded, encoded_entries=meanings)
+        progress("Joining passages", 0, None)
+        placed, steps = stages.passage_graph(weights, term_view, encoded)
+        files.put(placed_passages=placed, steps=steps)
+        del weights, encoded, placed, steps
         memory.release()
 
         @cache
@@ -79,7 +92,8 @@ def write_build(
         if meanwhile:
             meanwhile(corpus, Build(path, settings), await_vectors)
         await_vectors()
-    (path / SUMMARY).write_text(json.dumps(_summary(Build(path, settings))), encoding="utf-8")
+    summary = _summary(Build(path, settings)) | {"encoder": encoder.name if encoder else NO_ENCODER}
+    (path / SUMMARY).write_text(json.dumps(summary), encoding="utf-8")
     seal(path, [file for file in path.iterdir() if file.is_file()])
 
 
@@ -87,6 +101,7 @@ def _summary(build: Build) -> dict[str, int | str]:
     languages = build.documents.group_by("language").len().sort("len", "language", descending=[True, False])
     independent = build.units.independent
     return {
+        "passages": len(build.units.lengths),
         "terms": len(build.terms),
         "edges": build.files.scan("edges").select(pl.len()).collect().item(),
         "near_duplicates": len(build.documents) - len(independent),

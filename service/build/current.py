@@ -15,7 +15,7 @@ from termweave.service.storage.derived import Derived
 from termweave.service.storage.folder import BUILDS, BusyError, Folder
 from termweave.service.storage.manifest import Manifest
 from termweave.service.storage.seals import is_whole
-from termweave.service.storage.settings import Settings
+from termweave.service.storage.settings import NO_ENCODER, Settings
 
 if TYPE_CHECKING:
     from termweave.service.build.builder import Meanwhile
@@ -56,11 +56,13 @@ class CurrentBuild:
                 raise WorkspaceError(f"{self.folder.path} holds no documents. Add some with `termweave ingest PATH`.")
             settings = Settings(**manifest.settings | changes)
             wanted = replace(manifest, settings=asdict(settings), build=build_name(manifest.corpus, settings))
-            if wanted.build == manifest.build and self._stored(manifest):
+            stored = self._stored(manifest) if wanted.build == manifest.build else None
+            if stored and not _can_gain_encoder(stored):
                 return
             from termweave.service.build.builder import write_build
 
             target, corpus = self.folder.path / BUILDS / str(wanted.build), Corpus(self.folder, manifest)
+            self.close()
             delete(target)
             with replacing(target) as draft:
                 write_build(draft, corpus, settings, workers=self.workers, progress=self.progress, meanwhile=meanwhile)
@@ -97,3 +99,12 @@ class CurrentBuild:
                 return self.make({})
             except BusyError:
                 self.progress("Waiting for another termweave to finish writing", 0, None)
+
+
+def _can_gain_encoder(build: Build) -> bool:
+    """Tell whether a build went without the default encoder, which can now be had."""
+    if build.settings.encoder == NO_ENCODER or build.summary["encoder"] != NO_ENCODER:
+        return False
+    from termweave.service.build.encoding import choose_encoder
+
+    return choose_encoder(build.settings.encoder, build.documents["language"]) is not None

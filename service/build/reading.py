@@ -13,7 +13,7 @@ from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.units import Units
 from termweave.service.storage.settings import Settings
-from termweave.service.text import languages, pipeline, stops, tagger
+from termweave.service.text import languages, passages, pipeline, stops, tagger
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.readings import Readings, read
 from termweave.service.text.repeats import find_repeats
@@ -60,7 +60,7 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
         tag=partial(shards.tag, corpus, settings.spacy_model, grammar.checksum, pool, progress),
     )
     readings.tokens.mark(stops.built_in(readings.tokens, readings.forms, language, settings.stop_words), Mark.STOPPED)
-    units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals)
+    units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals, *passages.cut(tokens))
     return Text(readings, documents.select("title", language), units, grammar.inflections)
 
 

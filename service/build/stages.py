@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from termweave.service.compute.arrays import Matrix, document_frequency, owners, tally
+from termweave.service.compute.arrays import Floats, Matrix, blocks, document_frequency, offsets_of, owners, tally
 from termweave.service.compute.linear import unit
 from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.corpus.units import Units
@@ -13,15 +13,16 @@ from termweave.service.graph.communities import associations, communities, ties
 from termweave.service.graph.cooccurrence import edge_table
 from termweave.service.search.index import Index
 from termweave.service.text.sequence import Sequence
-from termweave.service.vectors import documents
+from termweave.service.vectors import positions, views
 from termweave.service.vectors.neighbours import nearest
 from termweave.service.vectors.word2vec import Vectors
 
 SIMILAR_TERMS = 10
 _EXACT_TERMS = 30_000
+_TOKENS_AT_ONCE = 8_000_000
 
 
-def term_graph(weights: Matrix, entries: int) -> tuple[pl.DataFrame, pl.DataFrame, documents.View]:
+def term_graph(weights: Matrix, entries: int) -> tuple[pl.DataFrame, pl.DataFrame, positions.View]:
     """Return the edges, each term's scores, and where each of the vocabulary's `entries` lies in the graph."""
     edges = edge_table(weights)
     associated = associations(edges, weights.shape[0])
@@ -32,7 +33,7 @@ def term_graph(weights: Matrix, entries: int) -> tuple[pl.DataFrame, pl.DataFram
         "ties": ties(associated, community),
     }
     associated.resize((entries, entries))  # type: ignore[arg-type]
-    return edges, pl.DataFrame(scores), documents.by_term_graph(associated)
+    return edges, pl.DataFrame(scores), positions.by_term_graph(associated)
 
 
 def term_counts(sequence: Sequence, units: Units, terms: int) -> tuple[pl.DataFrame, Matrix, pl.DataFrame]:
@@ -47,17 +48,27 @@ def term_counts(sequence: Sequence, units: Units, terms: int) -> tuple[pl.DataFr
     return mentions, weighted, pl.DataFrame(totals)
 
 
-def document_graph(
-    index: Index, entries: pl.DataFrame, units: Units, term_view: documents.View
-) -> documents.DocumentGraph:
-    """Place and join the independent documents."""
-    counts = index.count(entries["text"].to_list())[:, units.independent]
+def passage_terms(index: Index, entries: pl.DataFrame, units: Units) -> tuple[Matrix, Matrix]:
+    """Return entries by passages, with 1 where `search` finds one in the other, and the passages' TF-IDF."""
+    texts, passages = entries["text"].to_list(), len(units.lengths)
+    is_whole = np.diff(units.group_offsets) == 1
+    whole = tally(units.independent[is_whole], units.group_offsets[:-1][is_whole], (index.documents, passages))
+    counts: Matrix = index.count(texts) @ whole
+    long = units.independent[~is_whole]
+    for first, last in blocks(offsets_of(np.diff(index.tokens.offsets)[long]), _TOKENS_AT_ONCE):
+        found = index.locate(texts, long[first:last])
+        holding = units.passages_at(found.starts, index.tokens.document_of(found.starts))
+        counts = counts + tally(found.phrases, holding, counts.shape)
+    counts.sort_indices()
     postings = csr_array((np.ones(counts.nnz, np.float32), counts.indices, counts.indptr), counts.shape)
-    weights = documents.weigh(counts, (entries["share"] * entries["usable"]).to_numpy())
-    del index, counts
-    positions = documents.place(weights, [documents.by_words(weights), term_view])
-    del weights
-    return documents.DocumentGraph(postings, positions.astype(np.float16), documents.join(positions))
+    return postings, positions.weigh(counts, (entries["share"] * entries["usable"]).to_numpy())
+
+
+def passage_graph(weights: Matrix, term_view: positions.View, encoded: Floats | None) -> tuple[Floats, Matrix]:
+    """Return each passage's vector by the corpus alone, and the steps between neighbours in all views together."""
+    places = positions.place(weights, [positions.by_words(weights), term_view])
+    neighbours = nearest(views.joined(places, encoded), views.neighbour_count(len(places)))
+    return views.corpus_view(places), views.transitions(neighbours)
 
 
 def similar_terms(vectors: Vectors, terms: int) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from termweave.service.build.files import Files
-from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, tally
 from termweave.service.compute.linear import dots, unit
 from termweave.service.corpus.units import Units
 from termweave.service.search.index import Index
@@ -21,7 +21,7 @@ from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
-from termweave.service.vectors.documents import DocumentGraph
+from termweave.service.vectors.space import ENCODER, GRAPH, WORD2VEC, Space
 from termweave.service.vectors.word2vec import Vectors
 
 INFLECTIONS = "inflections.json"
@@ -84,7 +84,7 @@ class Build:
 
     @cached_property
     def units(self) -> Units:
-        """How occurrences, documents and groups relate."""
+        """How occurrences, documents, groups and passages relate."""
         return Units(**self.files.fields("units"))
 
     @cached_property
@@ -92,9 +92,20 @@ class Build:
         """Every token, for search."""
         return load_index(self.files)
 
-    def postings(self, phrases: abc.Sequence[str]) -> Matrix:
-        """Return phrases by groups: 1 where any document of the group holds the phrase."""
-        return self.units.by_group(self.index.count(phrases))
+    def passage_counts(self, phrases: abc.Sequence[str], documents: Mask | None = None) -> Matrix:
+        """Return phrases by passages: how often each holds each, in any of `documents`. A further copy adds nothing."""
+        found, units = self.index.locate(phrases), self.units
+        holding = self.index.tokens.document_of(found.starts)
+        passages, shape = units.passages_at(found.starts, holding), (len(phrases), len(units.lengths))
+        is_counted = np.ones(len(holding), bool) if documents is None else documents[holding]
+        is_own = is_counted & (units.originals[holding] == holding)
+        anywhere = tally(found.phrases[is_counted], passages[is_counted], shape) > 0
+        return tally(found.phrases[is_own], passages[is_own], shape).maximum(anywhere).astype(np.float32)
+
+    def richest_passages(self, phrases: abc.Sequence[str], documents: Ints) -> tuple[Ints, Ints]:
+        """Return the first token and the end of the passage of each document that holds the most of `phrases`."""
+        best = self.units.best_passages(self.passage_counts(phrases).sign().sum(axis=0).astype(np.float32))
+        return self.units.extents(best[self.units.group_of[documents]], documents)
 
     @cached_property
     def words_by_length(self) -> dict[int, pl.Series]:
@@ -124,9 +135,15 @@ class Build:
         return self.files.table("vocabulary", "usable").to_series().to_numpy()
 
     @cached_property
-    def document_graph(self) -> DocumentGraph:
-        """The independent documents and their neighbours."""
-        return DocumentGraph(**self.files.fields("document_graph"))
+    def space(self) -> Space:
+        """The passages and entries, for the default model."""
+        array, matrix = self.files.array, self.files.matrix
+        views, meanings = {GRAPH: array("placed_passages")}, {WORD2VEC: self.centred_vectors}
+        if (self.files.path / "encoded_passages.npy").exists():
+            views[ENCODER], meanings[ENCODER] = array("encoded_passages"), array("encoded_entries")
+        return Space(
+            self.units, matrix("passage_postings"), matrix("passage_weights"), views, meanings, matrix("steps")
+        )
 
     @cached_property
     def terms(self) -> pl.DataFrame:

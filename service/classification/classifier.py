@@ -78,6 +78,7 @@ class Classifier:
         The label is null, and `abstained` says why, if no word is known or the score is under `min_score`: by default
         a tenth of the way from chance to certainty. A model with subclasses adds `sublabel` and `subscore`, and one
         with several labels a document adds `labels`. A `top` other than 1 adds the `ranking` of so many classes.
+        The scores are null if the examples were found by seed words, since no verdict supports them.
         `workers` and `scheduler` say where it runs, as for a `Workspace`.
         """
         require_at_least("top", top, 0)
@@ -94,7 +95,7 @@ class Classifier:
                 rows.append(part)
                 if len(part) < len(table):
                     progress("Predicting", done := done + len(part), len(table))
-        return pl.concat(rows)
+        return _without_scores(pl.concat(rows)) if self.about.get("guessed") else pl.concat(rows)
 
     def _predict(self, top: int, min_score: float, explain: bool, documents: pl.DataFrame) -> pl.DataFrame:
         texts, names = Texts(documents), pl.Series(self.classes)
@@ -161,6 +162,12 @@ class Classifier:
             return cls(levels, parts["about"], parts["seen"], opened)
         except (KeyError, TypeError) as error:
             raise archive.damaged(file) from error
+
+
+def _without_scores(rows: pl.DataFrame) -> pl.DataFrame:
+    unknown = pl.lit(None, pl.Float64)
+    ranking = pl.col("^ranking$").list.eval(pl.element().struct.with_fields(score=unknown))
+    return rows.with_columns(ranking, *(unknown.alias(name) for name in ("score", "subscore") if name in rows.columns))
 
 
 def _open_encoder(saved: dict[str, str] | None, name: str | None) -> Encoder | None:

@@ -34,7 +34,10 @@ Source: TypeAlias = Place | Sequence[os.PathLike[str]] | Iterable[Mapping[str, A
 """A file or folder, a list of `Path`s, records such as `{"text": ..., "label": ...}`, or a workspace."""
 
 _TEXT = ("id", "hash", "title", "text", "source", "file", "sublabel")
-DOCUMENTS = pl.Schema({**dict.fromkeys(_TEXT, pl.String()), "row": pl.Int64(), "labels": pl.List(pl.String)})
+DOCUMENTS = pl.Schema(
+    {**dict.fromkeys(_TEXT, pl.String()), "row": pl.Int64(), "labels": pl.List(pl.String), "guessed": pl.Boolean()}
+)
+"""`guessed` is true where an expansion gave the label, and no person."""
 
 log = logging.getLogger("termweave")
 
@@ -88,7 +91,17 @@ def _table(
     ids: dict[tuple[str, int | None], str] = {}
     for batch in batches(_noting_blanks(items, ids), workers or Workers()):
         rows = [
-            (found.id, found.hash, *batch.texts[found.hash], found.source, found.file, None, found.row, found.labels)
+            (
+                found.id,
+                found.hash,
+                *batch.texts[found.hash],
+                found.source,
+                found.file,
+                None,
+                found.row,
+                found.labels,
+                None,
+            )
             for found in batch.found
         ]
         frames.append(pl.DataFrame(rows, schema=DOCUMENTS, orient="row"))

@@ -99,6 +99,8 @@ def pooled(parts: Sequence[Evaluation]) -> Evaluation:
 
 
 def _test(classifier: Classifier, table: pl.DataFrame, min_score: float | None, progress: Progress) -> Evaluation:
+    # Against true labels, the scores of a model that was trained on guesses can be measured too.
+    classifier = replace(classifier, about=classifier.about | {"guessed": False})
     rows = classifier.predict(table, top=TOP, min_score=min_score, explain=False, progress=progress)
     rows = rows.with_columns(truth=table["labels"])
     if len(classifier.levels) > 1 and table["sublabel"].count():

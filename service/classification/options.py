@@ -11,7 +11,6 @@ Method = Literal["auto", "linear", "cosine", "svm", "lstm", "ulmfit", "bert", "r
 Cleaning = Literal["published", "none"]
 
 NEURAL = ("lstm", "ulmfit", "bert", "roberta")
-NO_ENCODER = "none"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,13 +18,14 @@ from termweave.service.classification.calibration import probabilities
 from termweave.service.classification.classifier import Classifier, Level
 from termweave.service.classification.documents import Source, read_documents
 from termweave.service.classification.labels import LABELLED, examples_of, indicators, learnable, respell, subclasses
-from termweave.service.classification.options import NEURAL, NO_ENCODER, TrainOptions
+from termweave.service.classification.options import NEURAL, TrainOptions
 from termweave.service.classification.propagation import MOST_DOCUMENTS, fit_propagation
 from termweave.service.classification.splits import fingerprints, first_of_each, groups_of
 from termweave.service.classification.task import Head, Task
 from termweave.service.classification.texts import Texts
 from termweave.service.classification.word2vec import WordVectors, fit_word2vec
 from termweave.service.compute.arrays import Mask
+from termweave.service.storage.settings import NO_ENCODER
 from termweave.service.vectors.encoder import ENGLISH, Encoder
 
 FEW_A_CLASS = 20
@@ -93,6 +94,7 @@ def train(
         "unlabelled": len(pool) if approach in _READ_ALL_TEXT else sampled,
         "left_out": list(options.leave_out),
         "several": task.several,
+        "guessed": bool(examples["guessed"].any()),
         "training_seconds": round(time.perf_counter() - started[0], 2),
         "cpu_seconds": round(time.process_time() - started[1], 2),
     }

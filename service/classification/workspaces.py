@@ -39,7 +39,7 @@ def label_from_seeds(workspace: Casework, seeds: Mapping[str, Sequence[str]]) ->
         if not len(rows):
             raise InputError(f"No document is clearly of the class {name!r}. Give it seeds that no other class shares.")
         labels[rows[:_MOST_A_CLASS]] = name.strip()
-    return documents.with_columns(labels=singletons(pl.Series(labels.tolist(), dtype=pl.String)))
+    return documents.with_columns(labels=singletons(pl.Series(labels.tolist(), dtype=pl.String)), guessed=True)
 
 
 def label_from_judgements(workspace: Casework, names: Sequence[str]) -> pl.DataFrame:

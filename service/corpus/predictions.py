@@ -28,8 +28,7 @@ def read(corpus: Corpus) -> pl.DataFrame:
         return PREDICTIONS.to_frame()
     except pl.exceptions.PolarsError as error:
         raise WorkspaceError(f"{file} is damaged. Delete it, and run `termweave classify predict --write`.") from error
-    current = pl.col("hash").replace(corpus.replacements["old"], corpus.replacements["new"])
-    return rows.with_columns(current).unique("hash", keep="first", maintain_order=True)
+    return rows.with_columns(corpus.current(rows["hash"])).unique("hash", keep="first", maintain_order=True)
 
 
 def file_of(folder: Folder) -> Path:

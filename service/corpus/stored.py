@@ -66,6 +66,11 @@ class Corpus:
         return self.occurrences.filter(pl.col("document").is_first_distinct())
 
     @cached_property
+    def hashes(self) -> pl.Series:
+        """Each document's hash."""
+        return self.columns()["hash"].unique(maintain_order=True)
+
+    @cached_property
     def skipped(self) -> pl.DataFrame:
         """The files and records that ingest could not use, each with its reason."""
         return self._read(self.manifest.skipped, SKIPPED)
@@ -74,6 +79,10 @@ class Corpus:
     def replacements(self) -> pl.DataFrame:
         """The hashes of the texts that a later reading of their file replaced, `old` by `new`."""
         return self._read(self.manifest.replacements, REPLACEMENTS)
+
+    def current(self, hashes: pl.Series) -> pl.Series:
+        """Put in place of each hash that of the text which has replaced it, if any."""
+        return hashes.replace(self.replacements["old"], self.replacements["new"]) if len(self.replacements) else hashes
 
     def counts(self) -> dict[str, Any]:
         """Count the documents, their further occurrences, and the skips."""

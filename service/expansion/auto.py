@@ -1,57 +1,109 @@
-"""The default model: estimate relevance, cover it with short queries, and put the surest gains first."""
+"""The default model's queries: cover the likely passages, and put the surest gains first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
-from termweave.service.compute.arrays import Ints
-from termweave.service.expansion.cover import cover
+from termweave.service.analysis.focus import entries_of
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Floats, Ints, Mask
+from termweave.service.expansion import cover, width
+from termweave.service.expansion.feedback import Posterior
 from termweave.service.expansion.paths import paths
-from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.proposal import Proposal, sides
+from termweave.service.expansion.relevance import fills_documents
 from termweave.service.expansion.topic import Topic
+from termweave.service.search.query import parse
+from termweave.service.text.spellings import fold
 
 PLANNED = 20
 """A shorter list is the head of this many queries."""
 MOST_QUERIES = 200
 CAUTION = 12
-"""A query's score is its precision, times this root of the relevant documents that it adds."""
-
-_NEARNESS = 0.48
-"""How much a term's gains count for less when its vector is far from the seeds'."""
-
-_Shape = tuple[tuple[str, ...], tuple[str, ...]]
+"""A query's score is the mean relevance of its passages, times this root of the relevance that it adds."""
 
 
-def auto_proposals(topic: Topic) -> list[Proposal]:
-    """Return the queries, best first. Each accepted term is one."""
-    count = max(topic.spec.top or MOST_QUERIES, PLANNED)
-    texts, accepted = topic.build.vocabulary, topic.accepted_terms
-    logits, known = topic.estimate.logits, topic.build.units.groups(topic.focus.seeded)
-    held = topic.build.postings(accepted)
-    matches: dict[_Shape, Ints] = {((), (term,)): held[[row]].indices for row, term in enumerate(accepted)}
+def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = ()) -> list[Proposal]:
+    """Return the queries for what lies within the topic's width. Each accepted term is one too.
 
+    The `earlier` queries stay while they still add something.
+    """
+    build, ranking, accepted = topic.build, topic.ranking, topic.accepted_terms
+    space, units, strengths = build.space, build.units, ranking.relevance.strengths
+    is_whole = fills_documents(space, strengths, ranking.seeded)
+
+    def targets_with(passages: Mask) -> Mask:
+        return units.groups_with(passages) if is_whole else passages
+
+    postings = space.group_postings if is_whole else space.postings
+    logits = posterior.group_logits if is_whole else posterior.passage_logits
+    unit_size = units.typical_size if is_whole else 1
+    verdicts = len(posterior.verdicts.groups)
     # Excluded documents are no hits, since each query ends by ruling them out.
-    ignored = ~topic.build.units.groups(~topic.focus.excluded)
-    affinity = np.where(topic.usable, 1 + _NEARNESS * (topic.estimate.near - 1), 0.0)
-    claimed = known | ignored
-    claimed[held.indices] = True
-    for choice in cover(
-        topic.build.document_graph.postings, logits, known=claimed, affinity=affinity, count=count - len(accepted)
-    ):
-        matches[tuple(texts.gather(list(choice.required))), tuple(texts.gather(list(choice.alternatives)))] = (
-            choice.documents
-        )
+    is_hit = targets_with(units.groups(~topic.focus.excluded)[units.group_of_passage])
+    family = cover.family_of(fold(pl.Series(topic.focus.seeds)).to_list(), build.vocabulary)
+    choices = cover.cover(
+        postings,
+        logits,
+        width.bar(topic.spec.width, strengths, ranking.seeded, unit_size=unit_size, verdicts=verdicts),
+        meanings=list(space.meanings.values()),
+        known=targets_with(ranking.seeded) | ~is_hit,
+        usable=topic.usable,
+        family=family,
+        nearness=ranking.relevance.nearness,
+        count=max(topic.spec.top or MOST_QUERIES, PLANNED) - len(accepted),
+        earlier=_choices(build, earlier),
+    )
 
-    chains = paths(topic, sorted({term for shape in matches for terms in shape for term in terms}))
-    chances = expit(logits) * ~ignored
-    precisions = {shape: chances[nodes].sum() / max(np.sum(~ignored[nodes]), 1) for shape, nodes in matches.items()}
+    unranked = [Proposal((), (term,), 0, ()) for term in accepted]
+    matches = [targets_with(counts > 0) for counts in build.passage_counts(accepted).toarray()]
+    for choice in choices:
+        unranked.append(_proposal(build, choice, may_be_near=not is_whole))
+        matches.append(cover.matches(postings, choice))
+    has_family = bool(choices) and not choices[0].required and family[list(choices[0].alternatives)].all()
+    known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
+    hits = [np.flatnonzero(found & is_hit) for found in matches]
+    order = _ordered(hits, logits, known, first=len(accepted) if has_family else None)
+
+    chains = paths(topic, sorted({term for proposal in unranked for term in proposal.terms}))
+    return [
+        replace(unranked[at], score=round(score, 3), paths=tuple(chains[term] for term in unranked[at].terms))
+        for at, score in order
+    ]
+
+
+def _choices(build: Build, queries: Sequence[str]) -> list[cover.Choice]:
+    """Return those of some queries whose terms are all in the vocabulary still."""
+    choices = []
+    for query in queries:
+        required, alternatives = sides(parse(query))
+        entries = [int(entry) for term in (*required, *alternatives) for entry in entries_of(build, [term])[:1]]
+        if len(entries) == len(required) + len(alternatives):
+            choices.append(cover.Choice(tuple(entries[: len(required)]), tuple(entries[len(required) :])))
+    return choices
+
+
+def _proposal(build: Build, choice: cover.Choice, *, may_be_near: bool) -> Proposal:
+    required, alternatives = (
+        tuple(build.vocabulary.gather(list(side))) for side in (choice.required, choice.alternatives)
+    )
+    is_near = may_be_near and cover.needs_near(build.space, choice)
+    return Proposal(required, alternatives, 0, (), gap=cover.NEAR if is_near else None)
+
+
+def _ordered(matches: Sequence[Ints], logits: Floats, known: Mask, *, first: int | None) -> list[tuple[int, float]]:
+    """Return the queries' places and scores, each the best of those left. The `first` takes the top score."""
+    chances = expit(logits)
     unfound = chances * ~known
-    proposals = []
-    while matches:
-        scores = {shape: precisions[shape] * unfound[nodes].sum() ** (1 / CAUTION) for shape, nodes in matches.items()}
-        required, alternatives = best = max(scores, key=scores.__getitem__)
-        nodes = matches.pop(best)
-        if unfound[nodes].any() or alternatives[0] in accepted:
-            routes = tuple(chains[term] for term in (*required, *alternatives))
-            proposals.append(Proposal(required, alternatives, round(float(scores[best]), 3), routes))
-        unfound[nodes] = 0
-    return proposals
+    left = {at: float(chances[passages].mean()) for at, passages in enumerate(matches) if len(passages)}
+    order: list[tuple[int, float]] = []
+    while left:
+        scores = {at: mean * float(unfound[matches[at]].sum()) ** (1 / CAUTION) for at, mean in left.items()}
+        best = first if first in left else max(scores, key=scores.__getitem__)
+        order.append((best, max(scores.values())))
+        unfound[matches[best]] = 0
+        del left[best]
+    return order

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from termweave.service.analysis import rankings
 from termweave.service.analysis.focus import entries_of, make_focus
@@ -12,15 +13,17 @@ from termweave.service.analysis.results import detailed, with_snippets
 from termweave.service.analysis.spellings import spellings
 from termweave.service.analysis.variants import variants
 from termweave.service.compute.arrays import Ints, Mask
+from termweave.service.expansion import cover
+from termweave.service.expansion.expand import Expansion, shown_precision
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.topic import Topic
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import write
+from termweave.service.search.query import Query, write
 
 
-def explain(topic: Topic, proposals: list[Proposal], term: str, snippets: int) -> dict[str, Any]:
-    """Gather the evidence for a word or phrase. What depends on seeds is left out if the topic has none."""
+def explain(topic: Topic, expansion: Expansion | None, term: str, snippets: int) -> dict[str, Any]:
+    """Gather the evidence for a word or phrase. What depends on seeds is left out if there is no `expansion`."""
     build, corpus = topic.build, topic.snapshot.corpus
     own = make_focus(build, [term], topic.focus.exclude)
     term, held = own.seeds[0], own.seeded & ~own.excluded
@@ -37,62 +40,57 @@ def explain(topic: Topic, proposals: list[Proposal], term: str, snippets: int) -
         "variants": variants(build, term, own.excluded).to_dicts(),
     }
     order = Matcher(build.index, [term]).scores(term)
-    if topic.focus.seeds:
-        evidence |= _towards_seeds(topic, proposals, term, held)
-        order = topic.estimate.relevance + ~topic.focus.seeded  # What the seeds miss comes first.
+    if expansion and expansion.posterior:
+        evidence |= _towards_seeds(expansion, term, held)
+        order = (
+            expit(expansion.posterior.group_logits)[build.units.group_of] + ~topic.focus.seeded
+        )  # What the seeds miss comes first.
     found = found.with_columns(
-        order=order[found["document"].to_numpy()], node=build.units.group_of[found["document"].to_numpy()]
+        order=order[found["document"].to_numpy()], group=build.units.group_of[found["document"].to_numpy()]
     )
-    found = found.sort("order", descending=True, maintain_order=True).unique("node", keep="first", maintain_order=True)
+    found = found.sort("order", descending=True, maintain_order=True).unique("group", keep="first", maintain_order=True)
     # Each source speaks once before any speaks twice.
     found = found.sort(pl.int_range(pl.len()).over("source"), maintain_order=True).head(snippets or len(found))
     shown = with_snippets(build, detailed(build, found), [term]).select("id", "source", "file", "row", "snippet")
     return evidence | {"snippets": shown.to_dicts()}
 
 
-def _towards_seeds(topic: Topic, proposals: list[Proposal], term: str, held: Mask) -> dict[str, Any]:
+def _towards_seeds(expansion: Expansion, term: str, held: Mask) -> dict[str, Any]:
+    topic = expansion.topic
     build, focus, hits = topic.build, topic.focus, topic.build.units.hits
     entries = entries_of(build, [term])
     names = {term, *build.vocabulary.gather(entries)}
-    uses = [(rank, item, path) for rank, item in enumerate(proposals, 1) for path in item.paths if path[-1] in names]
+    ranked = enumerate(expansion.proposals, 1)
+    uses = [(rank, item, path) for rank, item in ranked for path in item.paths if path[-1] in names]
     path = uses[0][2] if uses else paths(topic, [term])[term]
-    links = [Proposal(pair, (), 0, ()).query(focus.exclude) for pair in pairwise(path)]
+    links = [_link(topic, *pair) for pair in pairwise(path)]
     matcher = Matcher(build.index, links)
-    parts = (
-        _relevance_parts(topic, topic.build.units.groups(held))
-        if topic.spec.model == "auto"
-        else uses[0][1].parts
-        if uses
-        else {}
-    )
+    parts = uses[0][1].parts if uses else {}
+    if topic.spec.model == "auto":
+        passages = build.passage_counts([term], held).indices
+        parts = {name: float(part[passages].mean()) for name, part in topic.ranking.relevance.parts.items()}
     total = sum(parts.values()) or 1
     return {
         "seeds": list(focus.seeds),
         "with_seeds": hits(held & focus.seeded),
         "new": hits(held & ~focus.seeded),
-        "precision": round(topic.precision(held), 3),
+        **shown_precision("precision", expansion.posterior, held),
         "path": list(path),
         "links": [{"query": write(link), "hits": hits(matcher.matches(link))} for link in links],
         "shares": [
             {"signal": name, "value": round(part, 4), "share": round(part / total, 3)} for name, part in parts.items()
         ],
-        "anchor": bool(np.isin(entries, topic.estimate.prior.anchors).any()),
+        "anchor": not names.isdisjoint(topic.ranking.anchors),
         "scores": _scores(topic, entries),
         "queries": [{"rank": rank, "query": write(item.query(focus.exclude))} for rank, item, _ in uses],
     }
 
 
-def _relevance_parts(topic: Topic, nodes: Mask) -> dict[str, float]:
-    """Split the estimated precision of some documents among the signals behind it."""
-    prior = topic.estimate.prior
-    chances = prior.probabilities[nodes]
-    scores = np.maximum(np.sum([part[nodes] for part in prior.parts.values()], axis=0), 1e-12)
-    parts = {name: float(np.mean(chances * part[nodes] / scores)) for name, part in prior.parts.items()}
-    if len(topic.estimate.judged):
-        parts["judgements"] = float(
-            topic.estimate.relevance[topic.build.units.independent[nodes]].mean() - chances.mean()
-        )
-    return parts
+def _link(topic: Topic, one: str, other: str) -> Query:
+    """Return the search that shows two terms together: by NEAR where AND would mostly join unrelated passages."""
+    passages = topic.build.passage_counts([one, other]).toarray() > 0
+    gap = cover.NEAR if cover.lie_apart(topic.build.units, *passages) else None
+    return Proposal((one,), (other,), 0, (), gap=gap).query(topic.focus.exclude)
 
 
 def _scores(topic: Topic, entries: Ints) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Run a model, and count what each of its queries finds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 from itertools import islice
 
@@ -12,9 +12,11 @@ from termweave.loaders.errors import InputError
 from termweave.loaders.progress import Progress
 from termweave.service.analysis import rankings
 from termweave.service.analysis.focus import UnknownWordError, make_focus
-from termweave.service.compute.arrays import top
-from termweave.service.expansion import published
+from termweave.service.compute.arrays import Mask, top
+from termweave.service.expansion import published, width
 from termweave.service.expansion.auto import auto_proposals
+from termweave.service.expansion.feedback import Posterior
+from termweave.service.expansion.precision import query_precision
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.similarity import Similarities
 from termweave.service.expansion.topic import Topic
@@ -28,11 +30,16 @@ ROWS = pl.Schema(
         "score": pl.Float64(),
         "hits": pl.Int64(),
         "new": pl.Int64(),
-        "precision": pl.Float64(),
+        **{f"{share}{end}": pl.Float64() for share in ("precision", "new_precision") for end in ("", "_low", "_high")},
+        "width": pl.String(),
         "path": pl.String(),
         "paths": pl.List(pl.List(pl.String)),
     }
 )
+_COMPLETE = {
+    True: "The seeds seem to find nearly all of their narrow topic already, so there is little to add.",
+    False: "The seeds seem to find nearly all of their narrow topic already. These queries are of a wider one.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,15 +47,28 @@ class Expansion:
     """A topic's queries. A row's `hits` are those of `search`, and `new` ones match no seed and no earlier query."""
 
     topic: Topic
+    posterior: Posterior | None
     proposals: list[Proposal]
     rows: pl.DataFrame
+    matched: Mask
+    """The documents that a seed or a query matches."""
+    note: str | None = None
+    """What the analyst should know about the list as a whole."""
 
 
-def expand(topic: Topic) -> Expansion:
-    """Rank queries by the model that was asked for."""
-    ranked = auto_proposals(topic) if topic.spec.model == "auto" else _published(topic)
-    proposals = list(islice(ranked, topic.spec.top or None))
-    return Expansion(topic, proposals, _rows(topic, proposals))
+def expand(topic: Topic, earlier: tuple[str, ...] = ()) -> Expansion:
+    """Make queries of a topic's ranking, by the steps of docs/models.md. The default model prefers `earlier` ones."""
+    spec = topic.spec
+    if spec.model != "auto":
+        posterior = topic.posterior() if spec.seeds else None
+        proposals = list(islice(_published(topic), spec.top or None))
+        return Expansion(topic, posterior, proposals, *_rows(topic, posterior, proposals))
+    strengths, seeded = topic.ranking.relevance.strengths, topic.ranking.seeded
+    posterior = topic.posterior()
+    proposals = auto_proposals(topic, posterior, earlier)[: spec.top or None]
+    is_complete = not len(posterior.verdicts.groups) and width.finds_nearly_all(strengths, seeded)
+    note = _COMPLETE[spec.width == "narrow"] if is_complete else None
+    return Expansion(topic, posterior, proposals, *_rows(topic, posterior, proposals), note)
 
 
 def expand_each(
@@ -68,22 +88,34 @@ def expand_each(
     return pl.concat(tables)
 
 
-def _rows(topic: Topic, ranked: list[Proposal]) -> pl.DataFrame:
-    focus, hits = topic.focus, topic.build.units.hits
+def _rows(topic: Topic, posterior: Posterior | None, ranked: list[Proposal]) -> tuple[pl.DataFrame, Mask]:
+    focus, units = topic.focus, topic.build.units
     queries = [proposal.query(focus.exclude) for proposal in ranked]
     matcher = Matcher(topic.build.index, queries)
     rows, known = [], focus.seeded
     for rank, (proposal, query) in enumerate(zip(ranked, queries, strict=True), 1):
         found = matcher.matches(query)
-        precision = round(topic.precision(found), 3) if focus.seeds and found.any() else None
-        longest = [
-            path for path in proposal.paths if not any(other[: len(path)] == path != other for other in proposal.paths)
-        ]
-        path = "; ".join(map(" > ".join, longest))
-        counts = hits(found), hits(found & ~known)
-        rows.append((rank, write(query), proposal.score, *counts, precision, path, list(map(list, proposal.paths))))
+        new = found & ~known
+        rows.append(
+            {"rank": rank, "query": write(query), "score": proposal.score}
+            | {"hits": units.hits(found), "new": units.hits(new)}
+            | shown_precision("precision", posterior, found)
+            | shown_precision("new_precision", posterior, new)
+            | {"width": topic.spec.width if topic.spec.model == "auto" else None}
+            | {"path": proposal.path, "paths": list(map(list, proposal.paths))}
+        )
         known = known | found
-    return pl.DataFrame(rows, schema=ROWS, orient="row")
+    return pl.DataFrame(rows, schema=ROWS), known & ~focus.excluded
+
+
+def shown_precision(name: str, posterior: Posterior | None, documents: Mask) -> dict[str, float | None]:
+    """Return the relevant share of some hits, with `_low` and `_high`. All are None unless the verdicts support it."""
+    estimate = None
+    if posterior:
+        hits = posterior.features.space.units.hits_by_group(documents)
+        estimate = query_precision(posterior, np.flatnonzero(hits), hits[hits > 0])
+    values = [round(value, 3) for value in astuple(estimate)] if estimate else [None] * 3
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
 def _published(topic: Topic) -> Iterator[Proposal]:
@@ -102,14 +134,14 @@ def _published(topic: Topic) -> Iterator[Proposal]:
         similarities = Similarities(build.vectors, build.frequencies, allowed, options.similarity)
         pairs = (published.with_neighbours if model == "3" else published.recursive)(centrality, similarities, options)
     texts, scores = build.vocabulary.to_list(), pairs.scores.round(6)
-    seeds = topic.build.postings(focus.seeds)
+    seeds = build.passage_counts(focus.seeds).sign()
 
     @cache
     def origin(term: int) -> tuple[str, ...]:
-        """The seed that shares the most documents with a central term."""
+        """The seed that shares the most passages with a central term."""
         if not focus.seeds or term in focus.entries:
             return ()
-        return (focus.seeds[int((seeds @ build.document_graph.postings[[term]].T).toarray().argmax())],)
+        return (focus.seeds[int((seeds @ build.space.postings[[term]].T).toarray().argmax())],)
 
     for at in top(scores, 0):
         left, right = pairs.left[at], pairs.right[at]

@@ -1,6 +1,6 @@
 """An expansion's judgements, as a log of JSON lines that only grows. Each line is one event, whole or not at all.
 
-Lines of other events are kept and passed over, which leaves room for more kinds of an analyst's work.
+The events `judge` and `undo` make the judgements. Others, such as an `audit`, are handed on as they are.
 """
 
 import json
@@ -15,6 +15,11 @@ from termweave.service.expansion.spec import Judgement
 from termweave.service.storage.atomic import sync, write_bytes
 
 Event = dict[str, Any]
+_Replayed = tuple[bytes, dict[int, Judgement], list[Event]]
+
+_NOTHING: _Replayed = b"", {}, []
+_last_read: dict[Path, _Replayed] = {}
+"""A review reads one log after every verdict, and need only replay what is new."""
 
 
 def judged(judgements: Iterable[Judgement]) -> Event:
@@ -27,19 +32,28 @@ def undone(numbers: Iterable[int], author: str, time: str) -> Event:
     return {"event": "undo", "numbers": list(numbers), "author": author, "time": time}
 
 
-def judgements(file: Path) -> list[Judgement]:
-    """Replay a log: return every judgement, oldest first, with who undid it."""
-    by_number: dict[int, Judgement] = {}
+def read(file: Path) -> tuple[list[Judgement], list[Event]]:
+    """Replay a log: return every judgement in its order, with who undid it, and the events of other kinds."""
+    content = file.read_bytes()
+    content = content[: _whole(content)]
+    replayed, by_number, others = _last_read.get(file, _NOTHING)
+    if not content.startswith(replayed):
+        replayed, by_number, others = _NOTHING
+    by_number, others = dict(by_number), list(others)
     try:
-        for event in _events(file):
+        for event in _events(content[len(replayed) :]):
             if event["event"] == "judge":
                 by_number |= {item["number"]: Judgement(**item) for item in event["judgements"]}
             elif event["event"] == "undo":
                 for number in by_number.keys() & event["numbers"]:
                     by_number[number] = replace(by_number[number], undone_by=event["author"], undone_time=event["time"])
+            else:
+                others.append(event)
     except (ValueError, KeyError, TypeError) as error:
         raise WorkspaceError(f"A line of {file} is damaged. Restore that file from a backup, or mend it.") from error
-    return list(by_number.values())
+    _last_read.clear()
+    _last_read[file] = content, by_number, others
+    return list(by_number.values()), others
 
 
 def append(file: Path, event: Event) -> None:
@@ -60,15 +74,14 @@ def create(file: Path, earlier: list[Judgement]) -> None:
 
 def rewrite(file: Path, change: Callable[[Iterable[Judgement]], Iterable[Judgement]]) -> None:
     """Write a log again with its judgements changed. Only a removal of documents does this."""
-    events = _events(file)
+    events = _events(file.read_bytes())
     for event in events:
         if event["event"] == "judge":
             event |= judged(change(Judgement(**item) for item in event["judgements"]))
     write_bytes(file, b"".join(map(_line, events)))
 
 
-def _events(file: Path) -> list[Event]:
-    content = file.read_bytes()
+def _events(content: bytes) -> list[Event]:
     return [json.loads(line) for line in content[: _whole(content)].splitlines() if line.strip()]
 
 

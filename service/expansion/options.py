@@ -6,6 +6,8 @@ from typing import Literal, get_args
 from termweave.service.storage.settings import require_at_least, require_choice
 
 Model = Literal["auto", "1", "2", "3", "4"]
+Width = Literal["narrow", "medium", "wide"]
+Order = Literal["doubtful", "likely", "audit"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
 Grouping = Literal["document", "source", "author"]
 Similarity = Literal["cosine", "probability"]

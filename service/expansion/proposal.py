@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from termweave.service.search.query import Near, Operation, Query, either
+from termweave.service.search.query import Near, Operation, Query, either, phrases
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,17 @@ class Proposal:
     gap: int | None = None
     """The most words between the required term and an alternative. None means anywhere in a document."""
 
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The required ones, and then the alternatives."""
+        return *self.required, *self.alternatives
+
+    @property
+    def path(self) -> str:
+        """The paths as text, less those that a longer one begins with."""
+        longest = (path for path in self.paths if not any(other[: len(path)] == path != other for other in self.paths))
+        return "; ".join(map(" > ".join, longest))
+
     def query(self, exclude: tuple[str, ...]) -> Query:
         """Put it as a query that leaves out the `exclude` terms."""
         wanted: tuple[Query, ...] = self.required
@@ -28,3 +39,16 @@ class Proposal:
             wanted = (*self.required, either(self.alternatives))
         parts = (*wanted, *(Operation("NOT", (term,)) for term in exclude))
         return Operation("AND", parts) if parts[1:] else parts[0]
+
+
+def sides(query: Query) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the required terms and the alternatives of one of the default model's queries.
+
+    >>> sides(Proposal(("tea",), ("green", "black"), 0, ()).query(exclude=("party",)))
+    (('tea',), ('green', 'black'))
+    """
+    parts = query.operands if isinstance(query, Operation) and query.operator == "AND" else (query,)
+    if isinstance(parts[0], Near):
+        return parts[0].left, parts[0].right
+    *required, alternatives = filter(None, (tuple(phrases(part, positive=True)) for part in parts))
+    return required[0] if required else (), alternatives

@@ -1,157 +1,208 @@
-"""Estimate how likely each document is to be on the seeds' topic, without labels.
+"""Rank passages by their likeness to the seeds' passages, without labels.
 
-1. Relevance walks out from the seeds' documents over the document graph.
-2. Terms that lie in the relevant documents, and whose vectors are near the seeds', become anchors.
-3. Relevance walks out from the anchors' documents as well, and step 2 is repeated. Each round keeps the first walk as
-   part of the score, which ties the result to the seeds.
+1. Each view compares every passage with the mean of a seed's own (Rocchio 1971). The standardised scores are added.
+   Word2Vec's view is of terms: those common in the seed's passages, each weighted by its nearness to the seed.
+2. What stands out is smoothed over the graph of neighbours (Zhou et al., NIPS 2003).
+3. Both steps run once more, with the likeliest other passages added to the mean. They are many only for a broad topic.
+4. The result is divided by its value at the topic's edge, so that rare and common seeds have one scale.
 
-Arrays over documents are over the nodes of the document graph.
+Nothing is trained to tell the seeds' passages from the rest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
-from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.compute.linear import matvec
-from termweave.service.vectors.documents import DocumentGraph
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
+from termweave.service.compute.linear import dots
+from termweave.service.vectors.space import WORD2VEC, Space
 
-_ANCHOR_STEPS = 3
-_OPTIMISM = 0.3
-"""The log-odds by which a score overstates the share of relevant documents on labelled corpora."""
+NEIGHBOURS = "neighbours"
+
+_NEARNESS = 0.9
+"""A term's weight grows by e to this power for each standard deviation by which its meaning is nearer the seed's."""
+_FLATTENING = 0.75
+"""The power that keeps a few frequent terms from outweighing the rest."""
+_FLOOR = 1.0
+"""Scores under this many standard deviations fade to nothing before smoothing."""
+_KNEE = 2.0
+"""How sharply they fade."""
+_DAMPING = 0.6
+_STEPS = 6
+"""A short walk with this damping stays inside a rare topic. A long one leaks into the nearest large cluster."""
+_TYPICAL_CORE = 6.0
+"""A seed's core is the median score of its own passages. It is about this, and lower the broader the topic."""
+_FEEDBACK = 3.0
+"""With a typical core, passages that score above this join the mean. The bar goes with the cube of the core."""
+_EDGE, _CORE_POWER, _TYPICAL_SHARE, _SHARE_POWER = 1.3, 1 / 2, 0.005, 1 / 3
+"""See `_edge`. Fitted to the best cut-offs of about sixty labelled topics."""
+_HIGHEST_EDGE = 0.45
+"""The edge lies at no more than this share of the core, however rare the seed."""
+_BEST_PASSAGE = 0.3
+"""The share of a document's strength that comes from its best passage. The rest is the mean of all, by length."""
+_FILLED = 0.3
+"""See `fills_documents`. The share is about 0.6 for a topic of newsgroup posts, and 0.1 for one inside reports."""
+_OTHER_SENSE = 0.25
+"""A seed has two senses if at least this share of its passages lie outside the topic of the excluded terms."""
+_BM25_K1, _BM25_B = 3.0, 0.75
 _TINY = 1e-6
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The constants of the method. docs/models.md says how they were chosen."""
+class Seed:
+    """A word or phrase, or several that count as one."""
 
-    steps: int = 16
-    """The first walk's length. Its second half is averaged."""
-    fewest_steps: int = 6
-    least_lift: float = 5.0
-    """From `fewest_steps` on, the walk ends when the seed's documents have under this times the average density."""
-    edge: float = 2.25
-    """With `broad_lift`, see `_edge`."""
-    broad_lift: float = 8.5
-    rounds: int = 2
-    anchors: int = 25
-    """For each seed."""
-    least_anchor: float = 0.43
-    similarity_weight: float = 1.5
-    shares: tuple[float, float, float] = (0.29, 0.14, 0.57)
-    """Of the walk from the seeds, of holding anchors, and of the walk from the anchors."""
+    counts: Floats
+    """How often each passage holds it."""
+    entries: Ints
+    """Its forms in the vocabulary. There may be none."""
 
 
 @dataclass(frozen=True)
 class Relevance:
-    """The log-odds that each document is relevant, and where they come from."""
+    """How strongly each passage belongs to the topic. A strength is positive, 1 at the medium edge, and no chance."""
 
-    logits: Floats
+    strengths: Floats
     parts: dict[str, Floats]
-    """Each signal's part of the score behind the log-odds."""
-    anchors: Ints
-
-    @property
-    def probabilities(self) -> Floats:
-        """The chance that each document is relevant."""
-        chances: Floats = expit(self.logits)
-        return chances
+    """Each view's part of the strengths, and that of the `NEIGHBOURS`. They add up to the strengths."""
+    nearness: Floats
+    """How near each entry's meaning is to a seed's, in standard deviations."""
+    term_weights: Floats
+    """How much each entry marks the topic. The highest are the ones to show in a snippet."""
 
 
-def estimate(graph: DocumentGraph, *, seeds: list[Floats], excluded: Mask, usable: Mask, near: Floats) -> Relevance:
-    """Spread relevance from the seeds' documents, and away from the `excluded` ones.
+def estimate(space: Space, seeds: Sequence[Seed], *, excluded: Seed | None = None) -> Relevance:
+    """Score each seed by itself, so that a common one does not drown a rare one, and give each passage its best.
 
-    Each of `seeds` weighs that seed's documents. It walks by itself, so that a common seed does not drown a rare one.
-    `usable` tells which entries of the vocabulary may be anchors, and `near` gives their `nearness` to the seeds.
+    Accepted terms are passed together as one more seed. The documents of the `excluded` terms say nothing about a seed.
+    If those terms mark another sense of it, their topic is left out too. Some seed must occur outside their documents.
     """
-    recipe = Recipe()
-    rival = _other_sense(graph.steps, seeds, excluded, recipe)
-    seeded, (first, depth) = np.zeros(len(excluded), bool), np.zeros((2, len(excluded)), np.float32)
-    for weights in (weights * (rival < 0.5) for weights in seeds):
-        density, core = _density(graph.steps, weights, recipe)
-        average = np.mean(weights > 0)
-        first = np.maximum(first, _soft_step(density, _edge(core / average, recipe) * average, 2.5))
-        seeded, depth = seeded | (weights > 0), np.maximum(depth, density / core)
-    kept = np.where(rival > 0, _soft_step(depth, rival, 4), 1) * ~excluded
-    first = score = first * kept
-
-    similarity = np.exp(recipe.similarity_weight * (near - 0.7))
-    spread, unseen = (matvec(graph.postings, nodes.astype(np.float32)) for nodes in (~excluded, ~excluded & ~seeded))
-    reach = np.log1p(unseen) / (unseen + 1) ** 0.15  # Favours terms of some hundreds of documents over the rarest.
-    parts = {"seed walk": first}
-    anchors: Ints = np.empty(0, np.int64)
-    for _ in range(recipe.rounds):
-        chance = min(float(score.mean()), 0.9)
-        fit = (
-            np.maximum(matvec(graph.postings, score) - chance * spread, 0)
-            / (1 - chance)
-            / (spread + 1)
-            * similarity
-            * usable
-        )
-        weights = _soft_step(fit, recipe.least_anchor, 4)
-        anchors = top(
-            np.where((weights > 0.05) & (unseen > 0), weights * fit * reach, -np.inf), recipe.anchors * len(seeds)
-        )
-        held = np.maximum(1 - np.exp(-weights[anchors] @ graph.postings[anchors]), seeded) * kept
-        signals = first, held, np.mean(_walk(graph.steps, held, _ANCHOR_STEPS), axis=0) * kept
-        names = "seed walk", "anchor terms", "anchor walk"
-        parts = {name: share * signal for name, share, signal in zip(names, recipe.shares, signals, strict=True)}
-        score = np.sum(list(parts.values()), axis=0, dtype=np.float32)
-    return Relevance(logit(score.clip(_TINY, 0.99)) - _OPTIMISM, parts, anchors)
+    allowed = np.ones(len(space.units.lengths), bool)
+    rival = np.zeros(len(space.units.lengths), np.float32)
+    if excluded and excluded.counts.any():
+        allowed = ~space.units.groups_with(excluded.counts > 0)[space.units.group_of_passage]
+        rival = _of_seed(space, excluded, np.ones_like(allowed)).strengths
+    remaining = [seed for seed in seeds if seed.counts[allowed].any()]
+    each = [_apart_from(space, seed, rival, allowed) for seed in remaining]
+    winners = np.argmax([one.strengths for one in each], axis=0)
+    passages = np.arange(len(winners))
+    parts = {name: np.array([one.parts[name] for one in each])[winners, passages] for name in each[0].parts}
+    return Relevance(
+        strengths=np.max([one.strengths for one in each], axis=0),
+        parts=parts,
+        nearness=np.max([one.nearness for one in each], axis=0),
+        term_weights=np.max([one.term_weights for one in each], axis=0),
+    )
 
 
-def _edge(lift: float, recipe: Recipe) -> float:
-    """Return the density at the topic's edge, given that at its core. Both are multiples of the average.
+def group_strengths(space: Space, strengths: Floats) -> Floats:
+    """Return each group's strength: partly that of its best passage, and partly the mean of all."""
+    best = np.maximum.reduceat(strengths, space.units.group_offsets[:-1])
+    mean = space.units.averaging @ strengths
+    return np.asarray(_BEST_PASSAGE * best + (1 - _BEST_PASSAGE) * mean)
 
-    A broad topic cannot have a high lift, so its edge lies further below its core.
+
+def fills_documents(space: Space, strengths: Floats, seeded: Mask) -> bool:
+    """Tell whether the topic takes up whole documents, as in mail, or only parts, as in speeches and threads.
+
+    It does if much of the other text in the seeds' documents is on the topic too.
     """
-    return float(max(min(recipe.edge * lift**0.35, lift**2 / recipe.broad_lift), min(1, 0.8 * lift)))
+    siblings = space.units.groups_with(seeded)[space.units.group_of_passage] & ~seeded
+    on_topic = space.units.lengths[siblings & (strengths > 1)].sum()
+    return bool(on_topic >= _FILLED * space.units.lengths[siblings].sum())
 
 
-def _other_sense(steps: Matrix, seeds: list[Floats], excluded: Mask, recipe: Recipe) -> Floats:
-    """Return how deep each document lies among the excluded ones: 1 at their core.
-
-    If over four fifths of a seed's other documents lie there too, the excluded term is part of the topic and no other
-    sense of it. Then only its own documents are left out, and this is 0 everywhere.
-    """
-    if excluded.any():
-        density, core = _density(steps, excluded.astype(np.float32), recipe)
-        if all(np.mean(density[weights > 0] < 0.5 * core) >= 0.2 for weights in seeds):
-            return density / core
-    return np.zeros(len(excluded), np.float32)
-
-
-def _density(steps: Matrix, weights: Floats, recipe: Recipe) -> tuple[Floats, float]:
-    """Return the chance that a walk from each document ends at a source, and its median among the sources."""
-    sources = weights > 0
-    walked = _walk(steps, weights / weights[sources].mean(), recipe.steps)
-    lifts = np.array([np.median(density[sources]) for density in walked]) / sources.mean()
-    length = max(recipe.fewest_steps, int(np.sum(lifts >= recipe.least_lift)))
-    density = np.mean(walked[length // 2 - 1 : length], axis=0)
-    return density, max(float(np.median(density[sources])), float(sources.mean()))
+def _apart_from(space: Space, seed: Seed, rival: Floats, allowed: Mask) -> Relevance:
+    """Score a seed. If it has a sense outside the `rival` topic, score that sense alone."""
+    outside = allowed & (group_strengths(space, rival)[space.units.group_of_passage] < 1)
+    held = allowed & (seed.counts > 0)
+    if not rival.any() or outside[held].mean() < _OTHER_SENSE:
+        return _of_seed(space, seed, allowed)
+    own = _of_seed(space, seed, outside)
+    kept = 1 / (1 + (rival / own.strengths) ** 2)
+    parts: dict[str, Floats] = {name: part * kept for name, part in own.parts.items()}
+    return Relevance(np.maximum(own.strengths * kept, _TINY**2), parts, own.nearness, own.term_weights)
 
 
-def _walk(steps: Matrix, values: Floats, length: int) -> list[Floats]:
-    walked = [values.astype(np.float32)]
-    for _ in range(length):
-        walked.append(matvec(steps, walked[-1]))
-    return walked[1:]
+def _of_seed(space: Space, seed: Seed, allowed: Mask) -> Relevance:
+    emphasis = bm25_saturation(seed.counts, space.units.lengths) * allowed
+    own = emphasis > 0
+    cosines = [dots(vectors, _direction(space, seed, emphasis, vectors)) for vectors in space.meanings.values()]
+    nearness = np.mean([_standardised(one) for one in cosines], axis=0)
+    nearness[seed.entries] = -np.inf
+
+    def score(sources: Floats) -> tuple[Floats, dict[str, Floats], Floats]:
+        term_weights = _excess(space, sources) ** _FLATTENING * np.exp(_NEARNESS * nearness)
+        likeness = _likeness(space, sources, term_weights)
+        total = _standardised(np.sum(list(likeness.values()), axis=0))
+        salient = np.logaddexp(0, _KNEE * (total - _FLOOR)) + _TINY
+        smoothed = smooth(space.steps, salient)
+        return smoothed, _parts(likeness, (1 - _DAMPING) * salient, smoothed), term_weights
+
+    first, _, _ = score(emphasis)
+    likely = allowed & ~own & (first > _FEEDBACK * _core(first, emphasis) ** 3)
+    sources = emphasis * (first[own].sum() / emphasis.sum()) + first * likely
+    scores, parts, term_weights = score(sources)
+    edge = _edge(_core(scores, emphasis), float(own.mean()))
+    return Relevance(scores / edge, {name: part / edge for name, part in parts.items()}, nearness, term_weights)
 
 
-def nearness(cosines: Floats, usable: Mask) -> Floats:
-    """Rescale cosines so that the average entry has 0 and the tenth nearest 1."""
-    if not len(cosines):
-        return cosines
-    nearest = top(np.where(usable, cosines, -np.inf), 10)
-    tenth = cosines[nearest[-1]] if len(nearest) else 1
-    scaled: Floats = np.clip((cosines - cosines.mean()) / max(tenth - cosines.mean(), _TINY), 0, 1.3)
-    return scaled
+def bm25_saturation(counts: Floats, lengths: Ints) -> Floats:
+    """Rise from 0 towards 1 with a word's count, and faster in a short passage (Robertson and Zaragoza 2009)."""
+    relative = lengths / max(np.median(lengths), 1)
+    return np.asarray(counts / (counts + _BM25_K1 * (1 - _BM25_B + _BM25_B * relative)), np.float32)
 
 
-def _soft_step(values: Floats, middle: Floats | float, slope: float) -> Floats:
-    """Rise from 0 to 1 as `values` pass `middle`."""
-    step: Floats = expit(slope * np.log(np.maximum(values, _TINY**2) / np.maximum(middle, _TINY)), dtype=np.float32)
-    return step
+def smooth(steps: Matrix, values: Floats) -> Floats:
+    """Return x after a few rounds of x = (1 - d) values + d steps x."""
+    smoothed = values
+    for _ in range(_STEPS):
+        smoothed = (1 - _DAMPING) * values + _DAMPING * (steps @ smoothed)
+    return smoothed
+
+
+def _excess(space: Space, sources: Floats) -> Floats:
+    """Return by how much each entry's mean weight in the `sources` passes that in the corpus."""
+    rows = np.flatnonzero(sources)
+    mean = sources[rows] @ space.weights[rows] / sources.sum()
+    return np.asarray(np.maximum(mean - space.mean_weights, 0), np.float32)
+
+
+def _direction(space: Space, seed: Seed, emphasis: Floats, vectors: Floats) -> Floats:
+    """Return the seed's vector or, if it has none, that of the words of its passages."""
+    own: Floats = vectors[seed.entries].sum(axis=0)
+    return own if own.any() else dots(vectors.T, _excess(space, emphasis))
+
+
+def _likeness(space: Space, sources: Floats, term_weights: Floats) -> dict[str, Floats]:
+    """Return each view's standardised likeness of every passage to the `sources`."""
+    rows = np.flatnonzero(sources)
+    likeness = {WORD2VEC: _standardised(space.weights @ term_weights)}
+    for name, vectors in space.views.items():
+        likeness[name] = _standardised(dots(vectors, dots(vectors[rows].T, sources[rows])))
+    return likeness
+
+
+def _parts(likeness: dict[str, Floats], own: Floats, smoothed: Floats) -> dict[str, Floats]:
+    """Share a passage's `own` part of its score among the views that favour it."""
+    favour = {name: np.maximum(scores, _TINY) for name, scores in likeness.items()}
+    total = np.sum(list(favour.values()), axis=0)
+    return {name: own * one / total for name, one in favour.items()} | {NEIGHBOURS: smoothed - own}
+
+
+def _core(scores: Floats, emphasis: Floats) -> float:
+    """Return the weighted median score of a seed's own passages, as a multiple of the typical one."""
+    own = emphasis > 0
+    median = np.quantile(scores[own], 0.5, weights=emphasis[own], method="inverted_cdf")
+    return float(median) / _TYPICAL_CORE
+
+
+def _edge(core: float, share: float) -> float:
+    """Return the score at the medium edge. It is lower for a seed with a lower core, or a commoner one."""
+    edge: float = _EDGE * core**_CORE_POWER * (_TYPICAL_SHARE / share) ** _SHARE_POWER
+    return min(edge, _HIGHEST_EDGE * core * _TYPICAL_CORE)
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / max(values.std(), _TINY**2), np.float32)

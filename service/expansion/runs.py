@@ -1,4 +1,4 @@
-"""Save, replay and compare runs of an expansion."""
+"""Save and replay runs of an expansion."""
 
 import json
 from dataclasses import asdict, replace
@@ -6,11 +6,12 @@ from importlib.metadata import version
 
 import polars as pl
 
-from termweave.loaders.errors import InputError, WorkspaceError
+from termweave.loaders.errors import WorkspaceError
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.expansion import saved
 from termweave.service.expansion.expand import Expansion, expand
 from termweave.service.expansion.saved import Run, Saved, now
+from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import find_topic
 from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import Settings
@@ -35,14 +36,22 @@ def add_run(name: str, expansion: Expansion) -> None:
     """Record a result, unless the last run is the same in everything but its time."""
     run, folder = new_run(expansion), expansion.topic.snapshot.corpus.folder
     with folder.working(run.corpus):
+        matched = expansion.topic.snapshot.corpus.hashes.filter(expansion.matched).to_frame()
+        run = replace(run, matched=saved.write_table(folder, name, matched))
         runs = saved.runs_up_to(folder, name) if saved.path_of(folder, name).exists() else []
         if not runs or replace(runs[-1], time=run.time) != run:
             saved.write_runs(folder, name, [*runs, run])
 
 
-def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
-    """Compute a run again, with the judgements and exclusions of its time, and check that every row is the same."""
-    build = snapshot.build
+def queries_to_keep(runs: list[Run], spec: ExpansionSpec, corpus: str) -> tuple[str, ...]:
+    """Return the queries of the last run that was asked the same of other documents."""
+    alike = [run for run in runs if run.spec == spec and run.corpus != corpus]
+    return tuple(row["query"] for row in alike[-1].rows) if alike else ()
+
+
+def replay(runs: list[Run], snapshot: Snapshot) -> pl.DataFrame:
+    """Compute the last run again, with the judgements and exclusions of its time, and check that it is the same."""
+    run, build = runs[-1], snapshot.build
     advice = "`termweave export` still prints the saved rows, and `termweave expand --name` makes a new run."
     if run.corpus != snapshot.corpus.hash:
         raise WorkspaceError(f"The corpus has changed since {run.time}, when its hash was {run.corpus[:12]}. {advice}")
@@ -53,29 +62,13 @@ def replay(run: Run, snapshot: Snapshot) -> pl.DataFrame:
         )
     if run.excluded_terms != snapshot.excluded_terms:
         snapshot = Snapshot.excluding(snapshot.corpus, build, run.excluded_terms)
-    rows = expand(find_topic(snapshot, run.spec)).rows
+    rows = expand(find_topic(snapshot, run.spec), queries_to_keep(runs, run.spec, run.corpus)).rows
     if rows.to_dicts() != run.rows:
         raise WorkspaceError(
             f"The replay differs from the run of {run.time} (termweave {run.version}). The documents and settings "
-            f"are the same, so the version, a library or the kind of processor differs. {advice}"
+            f"are the same, so the version, a library, the encoder or the processor differs. {advice}"
         )
     return rows
-
-
-def compare(folder: Folder, name: str, earlier: str | None) -> pl.DataFrame:
-    """List the terms of two runs as new, gone or kept, with the rank and query that each has or last had."""
-    *older, new = saved.runs_up_to(folder, name)
-    if earlier is None and not older:
-        raise InputError(f"{name} has no earlier run. Name another expansion to compare it with.")
-    before, after = _terms(older[-1] if earlier is None else saved.find_run(folder, earlier)), _terms(new)
-    rows = [
-        (term, "kept" if term in before else "new", rank, before.get(term, (None,))[0], query)
-        for term, (rank, query) in after.items()
-    ] + [(term, "gone", None, rank, query) for term, (rank, query) in before.items() if term not in after]
-    schema = pl.Schema(
-        {"term": pl.String, "change": pl.String, "rank": pl.Int64, "old_rank": pl.Int64, "query": pl.String}
-    )
-    return pl.DataFrame(sorted(rows, key=lambda row: ("new", "gone", "kept").index(row[1])), schema, orient="row")
 
 
 def summary(folder: Folder) -> pl.DataFrame:
@@ -89,6 +82,7 @@ def summary(folder: Folder) -> pl.DataFrame:
             "seeds": ", ".join(run.spec.seeds),
             "exclude": ", ".join(run.spec.exclude),
             "model": run.spec.model,
+            "width": run.spec.width if run.spec.model == "auto" else None,
             "queries": len(run.rows),
             "judgements": len(run.spec.judgements),
             "corpus": run.corpus,
@@ -105,11 +99,3 @@ def is_outdated(expansion: Saved, snapshot: Snapshot) -> bool:
     run = expansion.runs[-1]
     then = run.spec.judgements, run.excluded_terms, Settings(**run.settings)
     return then != (expansion.in_force(), snapshot.excluded_terms, snapshot.build.settings)
-
-
-def _terms(run: Run) -> dict[str, tuple[int, str]]:
-    terms: dict[str, tuple[int, str]] = {}
-    for row in run.rows:
-        for path in row["paths"]:
-            terms.setdefault(path[-1], (row["rank"], row["query"]))
-    return terms

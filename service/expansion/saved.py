@@ -1,19 +1,29 @@
 """Named expansions on disk: the runs of each in one JSON file, and its judgements in a log."""
 
+import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from termweave.loaders.errors import InputError, WorkspaceError
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import log
 from termweave.service.expansion.options import ModelOptions
+from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.spec import ExpansionSpec, Judgement
-from termweave.service.storage.atomic import write_json
-from termweave.service.storage.folder import EXPANSIONS, JUDGEMENTS, Folder
+from termweave.service.search.query import Query, parse
+from termweave.service.storage import atomic
+from termweave.service.storage.atomic import parquet, write_bytes, write_json
+from termweave.service.storage.folder import EXPANSIONS, JUDGEMENTS, WORK, Folder
+from termweave.service.storage.stamps import file_states
 
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
@@ -31,6 +41,13 @@ class Run:
     """The terms that were marked Excluded in the graph store."""
     spec: ExpansionSpec
     rows: list[dict[str, Any]]
+    matched: str | None = None
+    """The name of the table of the documents that its seeds and queries matched. Format 1 has none."""
+
+    def queries(self) -> list[Query]:
+        """Return the seeds' query, if there are seeds, and then each row's."""
+        seeds = [Proposal((), self.spec.seeds, 0, ()).query(self.spec.exclude)] if self.spec.seeds else []
+        return [*seeds, *(parse(row["query"]) for row in self.rows)]
 
 
 @dataclass(frozen=True)
@@ -38,13 +55,30 @@ class Saved:
     """A named expansion."""
 
     name: str
-    runs: list[Run] = field(default_factory=list)
-    judgements: list[Judgement] = field(default_factory=list)
+    runs: list[Run]
+    judgements: list[Judgement]
+    other_events: list[log.Event]
+
+    def events(self, kind: str) -> list[log.Event]:
+        """Return the log's events of one kind, oldest first."""
+        return [event for event in self.other_events if event["event"] == kind]
 
     def in_force(self) -> tuple[Judgement, ...]:
-        """Return the last standing verdict on each subject, oldest first."""
-        last = {(item.kind, item.hash or item.subject): item for item in self.judgements if not item.undone_by}
-        return tuple(sorted(last.values(), key=lambda item: item.number))
+        """Return the last standing verdict on each subject, in the order of their numbers."""
+        return tuple(sorted({item.about: item for item in self._standing()}.values(), key=attrgetter("number")))
+
+    def disputes(self) -> list[Judgement]:
+        """Return each reviewer's last verdict on the subjects where they differ, and have since any was settled."""
+        views: dict[tuple[str, str], dict[str, Judgement]] = {}
+        if len({item.author for item in self.judgements}) > 1:
+            for item in self._standing():
+                views[item.about] = ({} if item.settles else views.get(item.about, {})) | {item.author: item}
+        differing = (held.values() for held in views.values() if len({item.accepted for item in held.values()}) > 1)
+        return [item for held in differing for item in held]
+
+    def _standing(self) -> list[Judgement]:
+        """Verdicts from a colleague's file may be older than their numbers say."""
+        return sorted((item for item in self.judgements if not item.undone_by), key=attrgetter("time"))
 
     def spec(self) -> ExpansionSpec:
         """Return what the last run was asked, with today's judgements."""
@@ -64,9 +98,9 @@ def names(folder: Folder) -> list[str]:
 def load(folder: Folder, name: str) -> Saved:
     """Read a named expansion."""
     runs, judgements = _read(folder, name)
-    if (file := _log_of(folder, name)).exists():
-        judgements = log.judgements(file)
-    return Saved(name, runs, _brought_up_to_date(judgements, Corpus(folder)))
+    file = _log_of(folder, name)
+    judgements, others = log.read(file) if file.exists() else (judgements, [])
+    return Saved(name, runs, _brought_up_to_date(judgements, Corpus(folder)), others)
 
 
 def find_run(folder: Folder, reference: str) -> Run:
@@ -97,12 +131,39 @@ def open_log(folder: Folder, name: str) -> Path:
     return file
 
 
+def write_table(folder: Folder, name: str, table: pl.DataFrame) -> str:
+    """Keep a table of hashes for an expansion, and return its name. The caller holds the lock on the work."""
+    content = parquet(table)
+    file = _tables_of(folder, name) / f"{hashlib.sha256(content).hexdigest()[:16]}.parquet"
+    file.parent.parent.mkdir(mode=0o700, exist_ok=True)
+    write_bytes(file, content)
+    return file.stem
+
+
+def read_table(folder: Folder, name: str, table: str) -> pl.DataFrame:
+    """Undo `write_table`."""
+    file = _tables_of(folder, name) / f"{table}.parquet"
+    try:
+        return pl.read_parquet(file.read_bytes())
+    except (FileNotFoundError, pl.exceptions.PolarsError) as error:
+        raise WorkspaceError(f"{file} is missing or damaged. Restore it from a backup.") from error
+
+
+def mark_seen(folder: Folder, name: str, hashes: Iterable[str]) -> None:
+    """Record that some documents of an expansion's results have been handed on."""
+    with folder.working():
+        _read(folder, name)
+        if listed := sorted(set(hashes)):
+            log.append(open_log(folder, name), {"event": "seen", "hashes": listed, "time": now()})
+
+
 def delete(folder: Folder, name: str) -> None:
     """Delete an expansion, with its runs and judgements."""
     with folder.working():
         _read(folder, name)
         _log_of(folder, name).unlink(missing_ok=True)
         path_of(folder, name).unlink()
+        atomic.delete(_tables_of(folder, name))
 
 
 def path_of(folder: Folder, name: str) -> Path:
@@ -128,6 +189,10 @@ def _brought_up_to_date(judgements: list[Judgement], corpus: Corpus) -> list[Jud
     return list(map(updated, judgements)) if replacements or has_dormant else judgements
 
 
+def _tables_of(folder: Folder, name: str) -> Path:
+    return folder.path / WORK / f"{path_of(folder, name).stem}.tables"
+
+
 def _log_of(folder: Folder, name: str) -> Path:
     return folder.path / JUDGEMENTS / f"{path_of(folder, name).stem}.jsonl"
 
@@ -140,10 +205,15 @@ def _read(folder: Folder, name: str) -> tuple[list[Run], list[Judgement]]:
         known = f"The saved ones are: {', '.join(names(folder))}." if names(folder) else "None is saved yet."
         raise InputError(f"No expansion is named {name!r}. {known} Save one with `termweave expand SEED --name NAME`.")
     try:
-        fields = json.loads(path.read_bytes())
-        return list(map(_run, fields["runs"])), [Judgement(**item) for item in fields.get("judgements", ())]
+        return _parsed(path, *file_states([path]))
     except (ValueError, KeyError, TypeError) as error:
         raise WorkspaceError(f"{path} is damaged. Restore it from a backup, or delete that file.") from error
+
+
+@lru_cache(2)
+def _parsed(path: Path, _state: object) -> tuple[list[Run], list[Judgement]]:
+    fields = json.loads(path.read_bytes())
+    return list(map(_run, fields["runs"])), [Judgement(**item) for item in fields.get("judgements", ())]
 
 
 def _run(fields: dict[str, Any]) -> Run:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
-from termweave.service.expansion.options import Model, ModelOptions
+from termweave.service.expansion.options import Model, ModelOptions, Width
 from termweave.service.search.query import listed
 from termweave.service.storage.settings import require_at_least, require_choice
 
@@ -29,6 +29,13 @@ class Judgement:
     time: str
     undone_by: str | None = None
     undone_time: str | None = None
+    settles: bool = False
+    """Whether it ends a disagreement between reviewers."""
+
+    @property
+    def about(self) -> tuple[str, str]:
+        """What it is a verdict on."""
+        return self.kind, self.hash or self.subject
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +45,7 @@ class ExpansionSpec:
     seeds: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     model: Model = "auto"
+    width: Width = "medium"
     top: int = 20
     options: ModelOptions = field(default_factory=ModelOptions)
     judgements: tuple[Judgement, ...] = ()
@@ -45,11 +53,17 @@ class ExpansionSpec:
 
     def __post_init__(self) -> None:
         require_choice("model", self.model, get_args(Model))
+        require_choice("width", self.width, get_args(Width))
         require_at_least("top", self.top, 0)
 
     def judged_terms(self, *, accepted: bool) -> list[str]:
         """Return the terms with this verdict."""
         return [item.subject for item in self.judgements if item.kind == "term" and item.accepted == accepted]
+
+    def before_documents(self) -> "ExpansionSpec":
+        """Keep only what decides a topic's ranking before the verdicts on documents."""
+        terms = tuple(item for item in self.judgements if item.kind == "term")
+        return ExpansionSpec(seeds=self.seeds, exclude=self.exclude, judgements=terms)
 
     def revised(self, seeds: Sequence[str], exclude: Sequence[str], **choices: Any) -> "ExpansionSpec":
         """Apply the choices that are not None. Exclusions add up, unless the seeds are named again."""

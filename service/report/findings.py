@@ -16,12 +16,14 @@ from termweave.service.analysis.spellings import spellings
 from termweave.service.analysis.term_scores import TermScores
 from termweave.service.analysis.trends import trend
 from termweave.service.build.snapshot import by_term
+from termweave.service.expansion.expand import Expansion
 from termweave.service.expansion.options import ModelOptions
-from termweave.service.expansion.saved import load, now
+from termweave.service.expansion.saved import Saved, load, now
 from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import Topic
 from termweave.service.graph.options import Method
 from termweave.service.report.layout import arrange
+from termweave.service.review import audit
 from termweave.service.search.query import Operation, parse, write
 from termweave.service.storage.settings import Settings
 
@@ -34,11 +36,11 @@ _METHODS: dict[Method, str] = {"eigenvector": "Centrality", "tfidf": "TF-IDF", "
 
 
 def gather(
-    topic: Topic, rows: list[dict[str, Any]] | None, scores: TermScores, *, name: str | None, snippets: int
+    topic: Topic, expansion: Expansion | None, scores: TermScores, *, name: str | None, snippets: int
 ) -> dict[str, Any]:
     """Return the values of the report's template."""
     spec, snapshot, build, corpus = topic.spec, topic.snapshot, topic.build, topic.snapshot.corpus
-    expanded, rows = rows is not None, rows or []
+    expanded, rows = expansion is not None, expansion.rows.to_dicts() if expansion else []
     paths = [path for row in rows for path in row["paths"]]
     found = list(dict.fromkeys(path[-1] for path in paths))
     drawn = list(dict.fromkeys([*spec.seeds, *found, *(term for path in paths for term in path)]))
@@ -48,7 +50,7 @@ def gather(
     dates = corpus.occurrences["date"].drop_nulls().dt.date()
     followed = [*spec.seeds, *found] or next(iter(rankings.values()))["term"].to_list()
     followed = followed[:_TRENDS] if dates.n_unique() > 1 else []
-    sources = corpus.sources()
+    sources, kept = corpus.sources(), load(corpus.folder, name) if name else None
     return {
         "workspace": corpus.folder.path.resolve().name,
         "time": now(),
@@ -60,11 +62,14 @@ def gather(
         "name": name,
         "spec": spec,
         "expanded": expanded,
+        "note": expansion and expansion.note,
         "seed_hits": build.units.hits(topic.focus.seeded & ~topic.focus.excluded),
         "rows": [row | _quotes(topic, row, snippets) for row in rows],
         "found": found,
         "seed_terms": build.terms["text"].gather(network.find_terms(build, spec.seeds)).to_list() if spec.seeds else [],
-        "judgements": list(map(asdict, load(corpus.folder, name).judgements)) if name else [],
+        "judgements": list(map(vars, kept.judgements)) if kept else [],
+        "disputed": [item.number for item in kept.disputes()] if kept else [],
+        **_audit(topic, kept, rows),
         "rankings": {title: ranking.to_dicts() for title, ranking in rankings.items()},
         "page": PAGE,
         "nodes": {node["term"]: node for node in drawing.nodes.to_dicts()},
@@ -88,6 +93,14 @@ def _rankings(topic: Topic, scores: TermScores) -> dict[str, pl.DataFrame]:
     if not focus.seeds and not focus.exclude:
         ranked["PageRank"] = by_term(topic.build, *scores.scores("pagerank"))
     return {title: ranking_table(topic.build, focus, values, _RANKED) for title, values in ranked.items()}
+
+
+def _audit(topic: Topic, kept: Saved | None, rows: list[dict[str, Any]]) -> dict[str, Any]:
+    if not kept or not kept.events("audit"):
+        return {"audit": None}
+    figures = audit.report(topic.snapshot.corpus, topic.build, kept)
+    audited = [row["query"] for row in kept.runs[figures["run"] - 1].rows]
+    return {"audit": figures, "audit_differs": audited != [row["query"] for row in rows]}
 
 
 def _trend(topic: Topic, term: str) -> list[dict[str, Any]]:
@@ -129,6 +142,7 @@ def _expand_command(spec: ExpansionSpec, name: str | None) -> str:
         "--top",
         str(spec.top),
     ]
+    words += ["--width", spec.width] if spec.model == "auto" else []
     words += [f"--exclude={term}" for term in spec.exclude]
     if spec.options != ModelOptions():
         words += [f"--{key.replace('_', '-')}={value}" for key, value in asdict(spec.options).items()]

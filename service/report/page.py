@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from termweave.service.analysis.term_scores import TermScores
+from termweave.service.expansion.expand import Expansion
 from termweave.service.expansion.topic import Topic
 from termweave.service.report import findings
 
@@ -23,17 +24,17 @@ _HIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\
 
 def render(
     topic: Topic,
-    rows: list[dict[str, Any]] | None,
+    expansion: Expansion | None,
     scores: TermScores,
     *,
     name: str | None,
     snippets: int,
     title: str | None,
 ) -> str:
-    """Return the page. It has an expansion unless `rows` is None."""
+    """Return the page. It describes the corpus, and the `expansion` if there is one."""
     style = "".join(file.read_text(encoding="utf-8") for file in (THEME, _FOLDER / "report.css"))
     page = _templates.get_template("report.html").render(
-        findings.gather(topic, rows, scores, name=name, snippets=snippets),
+        findings.gather(topic, expansion, scores, name=name, snippets=snippets),
         title=title,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),

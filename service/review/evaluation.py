@@ -1,11 +1,12 @@
 """Measure the methods against labels or judgements."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
@@ -19,16 +20,20 @@ from termweave.service.expansion import saved
 from termweave.service.expansion.expand import expand
 from termweave.service.expansion.options import Model
 from termweave.service.expansion.proposal import Proposal
+from termweave.service.expansion.saved import Run
 from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import Topic, find_topic, judged_documents
 from termweave.service.graph.options import Method
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import listed, write
+from termweave.service.search.query import Query, listed, parse, phrases, write
 from termweave.service.storage.settings import require_choice
 
 METHODS: tuple[str, ...] = (*get_args(Model), *get_args(Method))
+SAVED = "saved"
 MEASURES = ("accuracy_at_5", "precision", "recall", "f1")
 TOP_QUERIES, TOP_TERMS = 5, 20
+
+log = logging.getLogger("termweave")
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Truth:
     relevant: Mask
     classes: pl.DataFrame
     """Rows of `document` and `class`."""
+    is_sample: bool = False
+    """Whether the valid documents are only those that were chosen for judging, and so stand for no others."""
 
 
 @dataclass(frozen=True)
@@ -88,54 +95,64 @@ def from_judgements(corpus: Corpus, spec: ExpansionSpec) -> Truth:
     at, accepted = judged_documents(corpus, spec)
     if not len(at):
         raise InputError("No document of this expansion has been judged. Run `termweave judge`, or give a --label.")
+    log.warning("Judged documents are no random sample, so they give counts only. `termweave audit` measures recall.")
     everything = np.arange(len(corpus.documents))
     classes = pl.DataFrame({"document": at, "class": np.where(accepted, "accepted", "rejected")})
-    return Truth("judgements", np.isin(everything, at), np.isin(everything, at[accepted]), classes)
+    return Truth("judgements", np.isin(everything, at), np.isin(everything, at[accepted]), classes, True)
+
+
+class Case(NamedTuple):
+    """What to expand, what it should find, and the saved run if it has one."""
+
+    spec: ExpansionSpec
+    truth: Truth
+    run: Run | None = None
 
 
 def cases(
     corpus: Corpus, topics: Sequence[tuple[Sequence[str], str]], name: str | None, label: str | None
-) -> list[tuple[ExpansionSpec, Truth]]:
+) -> list[Case]:
     """Pair seeds with their labels' truth, and a named expansion with that of `label` or else of its judgements."""
-    paired = [(ExpansionSpec(seeds=listed(seeds)), from_label(corpus, wanted)) for seeds, wanted in topics]
+    paired = [Case(ExpansionSpec(seeds=listed(seeds)), from_label(corpus, wanted)) for seeds, wanted in topics]
     if name is not None:
-        spec = saved.load(corpus.folder, name).spec()
-        paired.append((spec, from_label(corpus, label) if label else from_judgements(corpus, spec)))
+        expansion = saved.load(corpus.folder, name)
+        truth = from_label(corpus, label) if label else from_judgements(corpus, expansion.spec())
+        paired.append(Case(expansion.spec(), truth, expansion.runs[-1]))
     if not paired:
         raise InputError("Say what to measure: --seed with --label, a --topics file, or the --name of an expansion.")
     return paired
 
 
 def evaluate(
-    snapshot: Snapshot,
-    cases: Sequence[tuple[ExpansionSpec, Truth]],
-    methods: Sequence[str],
-    categories: Mapping[str, str],
+    snapshot: Snapshot, cases: Sequence[Case], methods: Sequence[str], categories: Mapping[str, str]
 ) -> Evaluation:
-    """Run each method on each case. Verdicts on documents are withheld from the methods, which they may be testing."""
+    """Run each method on each case, without the verdicts on documents. A run's own queries are the method "saved"."""
     for method in methods:
         require_choice("method", method, METHODS)
     signatures = snapshot.build.index.signatures
     category_of = dict(zip(signatures(list(categories)), categories.values(), strict=True))
     seeds, classes, counts = [], [], []
-    for spec, truth in cases:
-        blind = replace(spec, judgements=tuple(item for item in spec.judgements if item.kind == "term"))
-        for method in methods:
+    for spec, truth, run in cases:
+        topic = find_topic(snapshot, replace(spec, judgements=spec.before_documents().judgements))
+        lists = {method: _queries(topic, method) for method in methods}
+        if run:
+            lists[SAVED] = [parse(row["query"]) for row in run.rows]
+        for method, queries in lists.items():
             case = {"method": method, "seeds": ", ".join(spec.seeds), "truth": truth.name}
-            topic = find_topic(snapshot, replace(blind, model=method) if method in get_args(Model) else blind)  # type: ignore[arg-type]
-            ranked = expand(topic).proposals if method in get_args(Model) else _single_terms(topic, method)
-            measures, by_class = measure(topic, ranked, truth)
+            measures, by_class = measure(topic, queries, truth)
             seeds.append(case | measures)
             classes += [case | row for row in by_class]
-            terms = list(dict.fromkeys(path[-1] for item in ranked for path in item.paths))[:TOP_TERMS]
-            found = Counter(category_of.get(signature, "(none)") for signature in signatures(terms))
-            counts += [
-                case | {"category": name, "terms": found[name]}
-                for name in (*dict.fromkeys(categories.values()), "(none)")
-            ]
+            terms = list(dict.fromkeys(term for query in queries for term in phrases(query, positive=True)))
+            found = Counter(category_of.get(signature, "(none)") for signature in signatures(terms[:TOP_TERMS]))
+            names = *dict.fromkeys(categories.values()), "(none)"
+            counts += [case | {"category": name, "terms": found[name]} for name in names]
     table = pl.DataFrame(seeds, schema_overrides=dict.fromkeys(MEASURES, pl.Float64))
     summary = table.group_by("method", maintain_order=True).agg(
-        pl.col(*MEASURES).mean(), f1_sd=pl.col("f1").std(), f1_worst=pl.col("f1").min(), seeds=pl.len()
+        pl.col(*MEASURES).mean(),
+        pl.col("valid_hits", "relevant_hits").sum(),
+        f1_sd=pl.col("f1").std(),
+        f1_worst=pl.col("f1").min(),
+        seeds=pl.len(),
     )
     rounded = pl.col(pl.Float64).round(4)
     return Evaluation(
@@ -143,14 +160,13 @@ def evaluate(
     )
 
 
-def measure(topic: Topic, ranked: Sequence[Proposal], truth: Truth) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+def measure(topic: Topic, queries: Sequence[Query], truth: Truth) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Return one method's measures, and its top queries' hits by class.
 
     A query's retrieval accuracy is its relevant hits over its valid hits: 0 if it matches nothing, and unknown if none
     of its hits is valid. Precision, recall and F1 are of all the queries together, among the valid documents that no
-    seed matches.
+    seed matches. They are None for judged documents, which are no random sample.
     """
-    queries = [item.query(topic.focus.exclude) for item in ranked]
     matcher = Matcher(topic.build.index, queries)
     found, accuracies, by_class = np.zeros(len(truth.valid), bool), [], []
     for rank, query in enumerate(queries, 1):
@@ -166,19 +182,29 @@ def measure(topic: Topic, ranked: Sequence[Proposal], truth: Truth) -> tuple[dic
             ]
     found, wanted = found & ~topic.focus.seeded, truth.relevant & ~topic.focus.seeded
     right = int((found & wanted).sum())
-    return {
-        "queries": len(queries),
-        "accuracy_at_5": float(np.mean(accuracies)) if accuracies else None if queries else 0.0,
+    shares = {
         "precision": right / max(int(found.sum()), 1),
         "recall": right / max(int(wanted.sum()), 1),
         "f1": 2 * right / max(int(found.sum() + wanted.sum()), 1),
+    }
+    return {
+        "queries": len(queries),
+        "valid_hits": int(found.sum()),
+        "relevant_hits": right,
+        "accuracy_at_5": float(np.mean(accuracies)) if accuracies else None if queries else 0.0,
+        **(dict.fromkeys(shares) if truth.is_sample else shares),
     }, by_class
 
 
-def _single_terms(topic: Topic, method: str) -> list[Proposal]:
-    """Use a single ranking's top terms, less the seeds, each as a query."""
+def _queries(topic: Topic, method: Any) -> list[Query]:
+    """Return a model's queries, or a single ranking's top terms less the seeds."""
+    exclude = topic.focus.exclude
+    if method in get_args(Model):
+        proposals = expand(replace(topic, spec=replace(topic.spec, model=method))).proposals
+        return [proposal.query(exclude) for proposal in proposals]
     scores = np.where(topic.rejected[: len(topic.build.terms)], -np.inf, RANKINGS[method](topic.snapshot, topic.focus))
     scores[topic.focus.entries[topic.focus.entries < len(scores)]] = -np.inf
-    chosen = top(scores, topic.spec.top)
-    texts = topic.build.vocabulary.gather(chosen)
-    return [Proposal((text,), (), float(score), ((text,),)) for text, score in zip(texts, scores[chosen], strict=True)]
+    return [
+        Proposal((text,), (), 0, ()).query(exclude)
+        for text in topic.build.vocabulary.gather(top(scores, topic.spec.top))
+    ]

@@ -6,11 +6,10 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.compute.arrays import Floats, Ints, Mask, spans
+from termweave.service.compute.arrays import Floats, Ints, Mask
 from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.search.index import Index
 from termweave.service.search.query import Near, Query, either, phrases
-from termweave.service.text.tokens import Mark
 
 _K1, _B = 1.2, 0.75
 """Lucene's constants for BM25."""
@@ -81,26 +80,19 @@ def _any_within(places: Ints, lowest: Ints, width: int) -> Mask:
     return np.searchsorted(places, lowest + width, "right") > np.searchsorted(places, lowest)
 
 
-def snippets(index: Index, wanted: Sequence[str], documents: Ints) -> pl.Series:
-    """Return, for each of `documents`, the words around its first match of any `wanted` phrase, or its opening."""
+def snippets(
+    index: Index, wanted: Sequence[str], documents: Ints, within: tuple[Ints, Ints] | None = None
+) -> pl.Series:
+    """Return, for each of `documents`, the words around its first match of any `wanted` phrase, or its opening.
+
+    `within` gives the first token and the end of the part of each document to show.
+    """
     tokens = index.tokens
-    first, end = tokens.offsets[documents], tokens.offsets[documents + 1]
+    opening, close = tokens.offsets[documents], tokens.offsets[documents + 1]
+    first, end = within or (opening, close)
     hits = np.sort(np.append(index.locate(wanted, np.unique(documents)).starts, len(tokens.ids)))
     hit = hits[np.searchsorted(hits, first)]
     start = np.where(hit < end, np.maximum(first, np.minimum(hit - _BEFORE, end - _SNIPPET)), first)
     lengths = np.minimum(end - start, _SNIPPET)
-    taken = spans(start, lengths)
-    words = pl.DataFrame(
-        {
-            "row": np.repeat(np.arange(len(documents)), lengths),
-            "word": tokens.spellings.gather(tokens.ids[taken]),
-            "glued": (tokens.marks[taken] & Mark.GLUED) > 0,
-        }
-    )
-    word = pl.col("word")
-    short = pl.when(word.str.len_chars() > _LONGEST_TOKEN).then(word.str.head(_LONGEST_TOKEN) + "…").otherwise(word)
-    texts = words.group_by("row").agg(pl.when("glued").then(short).otherwise(" " + short).str.join("").alias("text"))
-    rows = pl.DataFrame({"row": np.arange(len(documents)), "cut": start > first, "more": start + lengths < end})
-    before, after = (pl.when(flag).then(pl.lit("…")).otherwise(pl.lit("")) for flag in ("cut", "more"))
-    snippet = before + pl.col("text").fill_null("").str.strip_chars() + after
-    return rows.join(texts, on="row", how="left", maintain_order="left").select(snippet=snippet).to_series()
+    before, after = (pl.Series(np.where(is_cut, "…", "")) for is_cut in (start > opening, start + lengths < close))
+    return (before + tokens.text(start, lengths, longest=_LONGEST_TOKEN) + after).rename("snippet")

@@ -9,6 +9,7 @@ Scope = Literal["window", "sentence", "document"]
 Tagging = Literal["sample", "token"]
 
 ENGLISH_MODEL = "en_core_web_sm"
+AUTO_ENCODER, NO_ENCODER = "auto", "none"
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 
 
@@ -33,6 +34,8 @@ class Settings:
     dimensions: int = 100
     epochs: int = 0
     """Passes of Word2Vec; 0 chooses by the size of the corpus."""
+    encoder: str = AUTO_ENCODER
+    """A Hugging Face model or its folder, "none", or "auto" to choose by the corpus's language."""
 
     def __post_init__(self) -> None:
         for name, allowed in (("scope", get_args(Scope)), ("tagging", get_args(Tagging))):

@@ -74,6 +74,22 @@ class Tokens:
         """Give some tokens a mark."""
         np.bitwise_or(self.marks, np.uint8(mark), out=self.marks, where=where)
 
+    def text(self, starts: Ints, lengths: Ints, *, longest: int | None = None) -> pl.Series:
+        """Write out runs of tokens, with one space for any white space. A token past `longest` characters is cut."""
+        taken = spans(starts, lengths)
+        words = pl.DataFrame(
+            {
+                "run": np.repeat(np.arange(len(starts)), lengths),
+                "word": self.spellings.gather(self.ids[taken]),
+                "glued": (self.marks[taken] & Mark.GLUED) > 0,
+            }
+        )
+        word = pl.col("word")
+        if longest:
+            word = pl.when(word.str.len_chars() > longest).then(word.str.head(longest) + "…").otherwise(word)
+        texts = words.group_by("run").agg(text=pl.when("glued").then(word).otherwise(" " + word).str.join(""))
+        return pl.repeat("", len(starts), eager=True).scatter(texts["run"], texts["text"].str.strip_chars())
+
     def document_of(self, positions: Ints) -> Ints:
         """Return the document that holds each position."""
         return (np.searchsorted(self.offsets, positions, side="right") - 1).astype(np.int32)

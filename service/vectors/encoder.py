@@ -44,11 +44,6 @@ _TEXTS_PER_TASK = 25
 _WORTH_A_PROGRESS_BAR = 200
 
 
-def default_encoder(language: str) -> str:
-    """Return the name of the encoder for a corpus in this language, given as an ISO 639-1 code."""
-    return ENGLISH if language == "en" else MULTILINGUAL
-
-
 class _Model(NamedTuple):
     tokenizer: Any
     session: Any

@@ -13,8 +13,9 @@ from termweave.loaders.errors import InputError
 from termweave.service import classification
 from termweave.service.api.workspace import Workspace
 from termweave.service.classification import archive
-from termweave.service.classification.options import NO_ENCODER, Method, TrainOptions
+from termweave.service.classification.options import Method, TrainOptions
 from termweave.service.storage.folder import MODELS, Folder
+from termweave.service.storage.settings import NO_ENCODER
 
 _SUFFIX = ".model"
 

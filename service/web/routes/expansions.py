@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import Model, Target
+from termweave.service.expansion.options import Model, Target, Width
 from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
 
@@ -35,32 +35,43 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.rank(method, seeds=seeds, exclude=exclude, engine=engine, top=top).to_dicts()
 
     @routes.get("/expand")
-    def expand(seeds: Seeds, exclude: Exclude, model: Model | None = None, top: TopQueries = None) -> Rows:
+    def expand(
+        seeds: Seeds, exclude: Exclude, model: Model | None = None, width: Width | None = None, top: TopQueries = None
+    ) -> Rows:
         """Grow seeds into queries: `rank`, `query`, `score`, `hits`, `new`, `precision`, `paths`. Nothing is saved."""
-        return workspace.expand(seeds, exclude=exclude, model=model, top=top).to_dicts()
+        return workspace.expand(seeds, exclude=exclude, model=model, width=width, top=top).to_dicts()
 
     @routes.get("/explain")
     def explain(
-        term: Term, topic: Topic, model: Model | None = None, snippets: Annotated[int, Query(ge=1, le=100)] = 5
+        term: Term,
+        topic: Topic,
+        model: Model | None = None,
+        width: Width | None = None,
+        snippets: Annotated[int, Query(ge=1, le=100)] = 5,
     ) -> dict[str, Any]:
         """Give a term's counts, spellings and snippets and, with seeds or a name, its path and its score's parts."""
-        return workspace.explain(term, **topic, model=model, snippets=snippets)
+        return workspace.explain(term, **topic, model=model, width=width, snippets=snippets)
 
     @routes.get("/export", response_class=PlainTextResponse)
-    def export(format: Target, topic: Topic, model: Model | None = None, variants: bool = False) -> Response:
+    def export(
+        format: Target, topic: Topic, model: Model | None = None, width: Width | None = None, variants: bool = False
+    ) -> Response:
         """Write an expansion for another tool. A `name` such as `fires@2` is that saved run."""
-        return _download(workspace.export(format, **topic, model=model, variants=variants), *_FILES[format])
+        return _download(
+            workspace.export(format, **topic, model=model, width=width, variants=variants), *_FILES[format]
+        )
 
     @routes.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
     def report(
         topic: Topic,
         model: Model | None = None,
+        width: Width | None = None,
         top: TopQueries = None,
         snippets: Annotated[int, Query(ge=0, le=10)] = 2,
         title: Phrase | None = None,
     ) -> Response:
         """Write the report: one page that loads nothing."""
-        page = workspace.report_html(**topic, model=model, top=top, snippets=snippets, title=title)
+        page = workspace.report_html(**topic, model=model, width=width, top=top, snippets=snippets, title=title)
         return _download(page, "report.html", "text/html")
 
     return routes

@@ -21,6 +21,7 @@ TopQueries = Annotated[int | None, Query(ge=1, le=MOST_QUERIES, description="The
 Term = Annotated[Phrase, Query(description="A word or phrase.")]
 Seeds = Annotated[Phrases, Query(alias="seed", default_factory=list, description="A word or phrase. Repeatable.")]
 Exclude = Annotated[Phrases, Query(default_factory=list, description="Leave out documents that hold this. Repeatable.")]
+Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
 Name = Annotated[Phrase | None, Query(description="A saved expansion, in place of seeds.")]
 
 

@@ -10,12 +10,19 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import Model
+from termweave.service.expansion.options import Model, Order, Width
 from termweave.service.expansion.spec import Kind
 from termweave.service.storage.names import slug
-from termweave.service.web.routes.parameters import MOST_PHRASES, MOST_QUERIES, Body, Phrase, Phrases, Rows, Text
-
-Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
+from termweave.service.web.routes.parameters import (
+    MOST_PHRASES,
+    MOST_QUERIES,
+    Author,
+    Body,
+    Phrase,
+    Phrases,
+    Rows,
+    Text,
+)
 
 
 class NewExpansion(Body):
@@ -24,6 +31,7 @@ class NewExpansion(Body):
     seeds: Annotated[list[Phrase], Field(min_length=1, max_length=MOST_PHRASES)]
     exclude: Phrases = []  # noqa: RUF012
     model: Model = "auto"
+    width: Width = "medium"
     top: int = Field(20, ge=1, le=MOST_QUERIES)
     name: Phrase | None = Field(None, description="Default: a free name made of the seeds.")
 
@@ -34,6 +42,8 @@ class Verdict(Body):
     kind: Kind = "term"
     subject: Text
     accepted: bool
+    author: Phrase | None = Field(None, description="With `time`, for a verdict that was recorded elsewhere.")
+    time: Phrase | None = None
 
 
 class Verdicts(Body):
@@ -41,6 +51,7 @@ class Verdicts(Body):
 
     verdicts: list[Verdict] = Field(min_length=1, max_length=1000)
     author: Author = None
+    settle: bool = Field(False, description="Whether they end a disagreement between reviewers.")
 
 
 class Undo(Body):
@@ -67,7 +78,9 @@ def router(workspace: Workspace) -> APIRouter:
             name = body.name or _free_name(body.seeds, taken)
             if name.casefold() in taken:
                 raise HTTPException(409, f"An expansion is named {name!r} already. Give another name, or none.")
-            rows = workspace.expand(body.seeds, name=name, exclude=body.exclude, model=body.model, top=body.top)
+            rows = workspace.expand(
+                body.seeds, name=name, exclude=body.exclude, model=body.model, width=body.width, top=body.top
+            )
         return {"name": name, "rows": rows.to_dicts()}
 
     @routes.get("/{name}")
@@ -89,8 +102,13 @@ def router(workspace: Workspace) -> APIRouter:
     @routes.post("/{name}/judgements", status_code=201)
     def judge(name: Phrase, body: Verdicts) -> Rows:
         """Accept or reject terms and documents. Each judgement gets a `number`, an `author` and a `time`."""
-        verdicts = [(item.kind, item.subject, item.accepted) for item in body.verdicts]
-        return workspace.judge(name, verdicts, author=body.author).to_dicts()
+        verdicts = [(item.kind, item.subject, item.accepted, item.author, item.time) for item in body.verdicts]
+        return workspace.judge(name, verdicts, author=body.author, settle=body.settle).to_dicts()
+
+    @routes.get("/{name}/disputes")
+    def disputes(name: Phrase) -> Rows:
+        """List each reviewer's verdict wherever reviewers disagree."""
+        return workspace.disputes(name).to_dicts()
 
     @routes.post("/{name}/undo")
     def undo(name: Phrase, body: Undo) -> Rows:
@@ -98,9 +116,11 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.undo(name, body.numbers, author=body.author).to_dicts()
 
     @routes.get("/{name}/next")
-    def next_to_judge(name: Phrase, kind: Kind = "document", top: Annotated[int, Query(ge=1, le=100)] = 1) -> Rows:
-        """List the documents, or the terms, on which a verdict would teach the most."""
-        return workspace.next_to_judge(name, kind=kind, top=top).to_dicts()
+    def next_to_judge(
+        name: Phrase, kind: Kind = "document", order: Order = "doubtful", top: Annotated[int, Query(ge=1, le=100)] = 1
+    ) -> Rows:
+        """List the documents or terms that would teach the most, the likeliest documents, or those of the audit."""
+        return workspace.next_to_judge(name, kind=kind, order=order, top=top).to_dicts()
 
     return routes
 

@@ -1,5 +1,5 @@
 // The right panel and the document window: what stands behind a term or a query.
-import { button, counted, element, figures, number, parted, percent, quoted, text, trend } from "./elements.js";
+import { button, counted, element, figures, number, parted, precision, quoted, text, trend } from "./elements.js";
 
 const heading = (words) => element("h2.subject.quoted", { tabindex: -1 }, words);
 
@@ -29,7 +29,7 @@ export function reading(documents, terms, actions) {
 export function query(row, documents, terms, actions) {
   return [
     heading(row.query),
-    figures({ hits: number(row.hits), new: number(row.new), "est. precision": percent(row.precision) }),
+    figures({ hits: number(row.hits), new: number(row.new), precision: precision(row) }),
     text("h2", row.hits > documents.length ? `The best ${documents.length} hits` : "Hits"),
     snippets(documents, terms, actions),
   ];
@@ -38,7 +38,7 @@ export function query(row, documents, terms, actions) {
 export function term(evidence, periods, verdict, actions) {
   const { term, seeds, path, spellings, variants } = evidence;
   const counts = seeds
-    ? { hits: number(evidence.hits), "without a seed": number(evidence.new), "est. precision": percent(evidence.precision) }
+    ? { hits: number(evidence.hits), "without a seed": number(evidence.new), precision: precision(evidence) }
     : { hits: number(evidence.hits), documents: number(evidence.documents), sources: number(evidence.sources) };
   const judgeable = seeds && !seeds.includes(term);
   const section = (title, ...content) => [text("h2", title), content];

@@ -1,5 +1,5 @@
 // The left panel: the corpus's topics at first, and then the ranked queries and the judgements.
-import { button, counted, element, number, parted, percent, text } from "./elements.js";
+import { button, counted, element, number, parted, precision, text } from "./elements.js";
 
 export const termsOf = (rows) => [...new Set(rows.flatMap((row) => row.paths.map((path) => path.at(-1))))];
 
@@ -44,11 +44,11 @@ export function expansion({ name, rows, judgements }, earlier, actions) {
       text("td", text("div.terms", clauses(row))),
       text("td.number", button(".link", () => actions.openQuery(row), number(row.hits), { "aria-label": `${row.hits} hits of ${row.query}` })),
       text("td.number", text("b", number(row.new))),
-      text("td.number", percent(row.precision)));
+      text("td.number", precision(row)));
   const heads = [
     ["Hits", "Documents that the query matches"],
     ["New", "Hits that neither a seed nor an earlier query matches"],
-    ["Prec.", "Estimated share of the hits that is on topic"],
+    ["Prec.", "The share of the hits that is on topic, with a 90% interval, once enough documents are judged"],
   ].map(([label, title]) => element("th.number", { title }, label));
   const found = rows.reduce((sum, row) => sum + row.new, 0);
   return [

@@ -70,7 +70,7 @@ def test_scores_are_computed_once_and_written_to_the_graph(workspace, monkeypatc
     }
     for method, scores in expected.items():
         assert dict(workspace.structure_scores(method).rows()) == pytest.approx(scores, abs=1e-9)
-    monkeypatch.delattr("termweave.service.sync.overlay.importance")
+    monkeypatch.delattr("termweave.service.graph.importance.importance")
     for method, scores in expected.items():
         assert workspace.structure_scores(method)["score"][0] == pytest.approx(max(scores.values()))
         assert shown(workspace, method) == pytest.approx(scores, abs=1e-9)

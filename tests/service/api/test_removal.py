@@ -34,7 +34,7 @@ def test_work_without_removed_text_lies_dormant_and_returns(case, cli):
     case.add(SECRETS, source="secrets")
     assert case.judgements("e").equals(before[0])
     assert case.expand(name="e").equals(before[1])
-    assert case.triage(name="e", top=0).filter(id="secret-0")["relevance"].item() < 0.01
+    assert "secret-0" not in case.triage(name="e", top=0)["id"]
 
 
 def test_work_that_holds_removed_text_goes_only_with_consent(case, cli):

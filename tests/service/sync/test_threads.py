@@ -90,7 +90,7 @@ def test_threads_share_one_rebuild_of_a_stale_workspace(copy, caplog):
     with ThreadPoolExecutor(6) as threads:
         answers = list(threads.map(lambda _: workspace.named_query("neighbours", {"term": "kitchen"}), range(6)))
     assert [[row["term"] for row in rows] for rows in answers] == [["piano"]] * 6
-    assert caplog.text.count("Building them first") == 1
+    assert caplog.text.count("Building first") == 1
 
 
 def test_nothing_of_an_earlier_build_stays_open(copy):

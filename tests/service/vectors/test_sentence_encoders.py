@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 
 from termweave.loaders.errors import InputError
 from termweave.service.vectors.bert import quantise
-from termweave.service.vectors.encoder import ENGLISH, MULTILINGUAL, Encoder, default_encoder
+from termweave.service.vectors.encoder import ENGLISH, MULTILINGUAL, Encoder
 
 LAUNCH = [
     "The rocket reached orbit.",
@@ -30,11 +30,11 @@ BREAD = [
 
 @pytest.fixture(scope="module")
 def english():
-    return Encoder(default_encoder("en"))
+    return Encoder(ENGLISH)
 
 
 def test_the_multilingual_encoder_puts_translations_together():
-    encoder = Encoder(default_encoder("de"))
+    encoder = Encoder(MULTILINGUAL)
     launch, bread = encoder.encode(pl.Series(LAUNCH)), encoder.encode(pl.Series(BREAD))
     assert encoder.name == MULTILINGUAL
     assert min((launch @ launch.T).min(), (bread @ bread.T).min()) > 0.8

@@ -1,63 +1,48 @@
-"""The document graph, over which relevance spreads: each document is joined to those most like it."""
+"""Place passages by the corpus alone: by their words, and by where their terms lie in the term graph."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import Floats, Matrix, offsets_of
-from termweave.service.compute.linear import degree_normalised, divide_rows, truncated_svd, unit
+from termweave.service.compute.linear import degree_normalised, truncated_svd, unit
 from termweave.service.compute.weighting import idf, tfidf
-from termweave.service.vectors.neighbours import nearest
 
-NEIGHBOURS = 16
 LSA_DIMENSIONS = 100
-LSA_DOCUMENTS = 200_000
-"""LSA learns its axes from about this many documents at most."""
+LSA_PASSAGES = 200_000
+"""LSA learns its axes from about this many passages at most."""
 GRAPH_DIMENSIONS = 64
 _ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class DocumentGraph:
-    """One node for each independent document."""
-
-    postings: Matrix
-    """Vocabulary by documents: 1 where `search` finds that entry in that document."""
-    positions: Floats
-    """A unit vector for each document, or zeros if it holds nothing of the vocabulary."""
-    steps: Matrix
-    """Documents by documents: the chance that a walk steps from one to the other."""
-
-
-@dataclass(frozen=True)
 class View:
-    """A way to place documents: each lies at the weighted sum of its entries' vectors."""
+    """A way to place passages: each lies at the weighted sum of its entries' vectors."""
 
     vectors: Floats
     centred: bool = False
-    """Whether the direction that all documents share is taken out."""
+    """Whether the direction that all passages share is taken out."""
     fitted: Floats | None = None
-    """The documents' places, if the view was fitted on all of them. They then take the place of the sums."""
+    """The passages' places, if the view was fitted on all of them. They then take the place of the sums."""
 
 
 def weigh(counts: Matrix, shares: Floats) -> Matrix:
-    """Turn vocabulary-by-documents counts into unit rows of documents: (1 + ln count) * ln((N + 1) / df) * share."""
+    """Turn vocabulary-by-passages counts into unit rows of passages: (1 + ln count) * ln((N + 1) / df) * share."""
     idfs = idf(np.diff(counts.indptr), counts.shape[1], smooth=False) * shares
     return tfidf(counts.T.tocsr(), idfs.astype(np.float32), sublinear=True)
 
 
 def by_words(weights: Matrix) -> View:
-    """Place documents by latent semantic analysis."""
-    stride = -(-weights.shape[0] // LSA_DOCUMENTS)
+    """Place passages by latent semantic analysis."""
+    stride = -(-weights.shape[0] // LSA_PASSAGES)
     places, axes = truncated_svd(weights[::stride], LSA_DIMENSIONS)
     return View(np.ascontiguousarray(axes.T), fitted=places if stride == 1 else None)
 
 
 def by_term_graph(associations: Matrix) -> View:
-    """Place documents by where their terms lie in the graph of `associations`, over the whole vocabulary.
+    """Place passages by where their terms lie in the graph of `associations`, over the whole vocabulary.
 
-    A term's place is its row of the leading singular vectors of the degree-normalised graph. Two documents are then
+    A term's place is its row of the leading singular vectors of the degree-normalised graph. Two passages are then
     near if their terms keep the same company, even if they share none.
     """
     places, _ = truncated_svd(degree_normalised(associations), GRAPH_DIMENSIONS + 1)
@@ -67,7 +52,7 @@ def by_term_graph(associations: Matrix) -> View:
 
 
 def place(weights: Matrix, views: list[View]) -> Floats:
-    """Return each document's unit vector in all `views` together."""
+    """Return each passage's unit vector in all `views` together."""
     columns = offsets_of(np.array([view.vectors.shape[1] for view in views]))
     positions = np.empty((weights.shape[0], columns[-1]), np.float32)
     pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
@@ -83,12 +68,3 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     for rows in pieces:
         positions[rows] = unit(positions[rows]) * holds[rows]
     return positions
-
-
-def join(positions: Floats) -> Matrix:
-    """Return the steps that join each placed document to its 16 nearest; in a small corpus, to fewer."""
-    placed = np.count_nonzero(positions.any(axis=1))
-    links = nearest(positions, int(np.clip(placed**0.5 / 6, 2, NEIGHBOURS)))
-    links.data = np.maximum(links.data.astype(float).round(6), 0).astype(np.float32)
-    links = csr_array(links + links.T)
-    return divide_rows(links, links.sum(axis=1, dtype=np.float32))
