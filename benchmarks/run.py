@@ -32,6 +32,7 @@ SUITES = {
         "expansion.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz "
         "{data}/stackoverflow20.jsonl.gz {data}/attack_procedures.jsonl.gz"
     ],
+    "review": ["review.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz"],
     "classification": ["classification.py {data} many few"],
     "pages": ["main_text.py {data}/articles.tar.xz"],
     "collect": ["collect.py"],

@@ -21,7 +21,7 @@ Ids = Annotated[list[str] | None, typer.Option(metavar="ID", help="A document. R
 Terms = Annotated[list[str] | None, typer.Option(metavar="TERM", help="A word or phrase. Repeatable.")]
 Verdicts = list[Sequence[Any]]
 
-_BRIEF = ("number", "kind", "subject", "accepted", "author", "time", "settles", "disputed", "undone_by")
+_BRIEF = ("number", "kind", "subject", "accepted", "author", "time", "settles", "disputed", "undone_by", "undone_time")
 
 
 def _verdicts(

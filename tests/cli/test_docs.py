@@ -60,7 +60,8 @@ def test_the_manuals_examples_run_on_the_demo_corpus(cli, tmp_path, monkeypatch)
     for block in blocks("docs/python.md", "python"):
         exec(block, {})
     monkeypatch.setenv("TERMWEAVE_WORKSPACE", "news")
-    lines = [line for block in blocks("docs/expansion.md", "sh") for line in block.splitlines()]
+    pages = ("docs/expansion.md", "docs/review.md")
+    lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     assert len(lines) > 10
     for line in lines:
         done = cli(*shlex.split(line, comments=True)[1:], stdin="y\nn\nq\n")

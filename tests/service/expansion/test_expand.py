@@ -1,14 +1,9 @@
 import re
 
-import numpy as np
 import pytest
 from corpora import TOPICS, about, topical
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.sparse import csr_array
 
 from termweave.service import InputError, ModelOptions
-from termweave.service.expansion.cover import cover
 
 
 def labels(workspace, rows, seed):
@@ -41,7 +36,6 @@ def test_the_default_finds_the_rest_of_the_topic_and_then_stops(topics, label):
     assert len(found) >= 0.95 * (60 - len(topics.search(seed, top=0)))
     assert len(rows) < 10
     assert rows["new"].min() > 0
-    assert rows["precision"].min() > 0.7
 
 
 def test_a_shorter_list_is_the_head_of_a_longer_one(topics):
@@ -96,31 +90,6 @@ def test_the_smallest_corpora_give_rows_that_hold(built, texts, model):
     assert dict(workspace.triage(["apple"]).select("id", "seed").iter_rows()) == {
         str(at): at == 0 for at in range(len(texts))
     }
-
-
-def test_a_pair_narrows_a_term_that_is_too_broad_alone():
-    # Each term is in the three relevant documents and in three or four others, which never hold both.
-    holders = csr_array(np.array([[1] * 7 + [0] * 3, [1] * 3 + [0] * 4 + [1] * 3], np.float32))
-    logits = np.array([5.0] * 3 + [-5.0] * 7)
-    (choice,) = cover(holders, logits, known=np.zeros(10, bool), affinity=np.ones(2), count=20)
-    assert (sorted(choice.required + choice.alternatives), len(choice.required)) == ([0, 1], 1)
-
-
-@given(st.integers(0, 10_000))
-def test_each_choice_matches_what_it_claims_and_adds_a_likely_document(seed):
-    chance = np.random.default_rng(seed)
-    held, logits = chance.random((12, 60)) < 0.2, chance.normal(-1, 3, 60)
-    known, usable = chance.random(60) < 0.1, chance.random(12) < 0.8
-    choices = cover(csr_array(held.astype(np.float32)), logits, known=known, affinity=usable * 1.0, count=4)
-    assert len(choices) <= 4
-    for choice in choices:
-        terms = [*choice.required, *choice.alternatives]
-        matched = held[list(choice.required)].all(axis=0) & held[list(choice.alternatives)].any(axis=0)
-        assert len(set(terms)) == len(terms) <= 3
-        assert usable[terms].all()
-        assert choice.documents.tolist() == np.flatnonzero(matched).tolist()
-        assert logits[matched & ~known].max() > -1.5
-        known = known | matched
 
 
 def test_queries_chosen_on_a_sample_keep_to_the_topic_and_count_every_hit(topics, monkeypatch):

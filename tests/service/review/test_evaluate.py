@@ -52,7 +52,8 @@ def test_unjudged_hits_count_for_nothing(topics):
     hits = sorted(ids(topics, f"({query}) NOT rocket"))
     topics.judge("space", [*(("document", name, name != hits[0]) for name in hits[:4]), ("document", "music-1", True)])
     row = topics.evaluate(name="space", methods=["auto"]).seeds.row(0, named=True)
-    assert (row["accuracy_at_5"], row["precision"], row["recall"]) == (0.75, 0.75, 0.75)
+    assert (row["accuracy_at_5"], row["precision"], row["recall"]) == (0.75, None, None)
+    assert (row["valid_hits"], row["relevant_hits"]) == (4, 3)
 
 
 def test_categories_and_the_plot(topics, tmp_path):
