@@ -11,7 +11,7 @@ from termweave.cli.options import WORKSPACE, Exclude, Name, Seeds, Top
 from termweave.cli.output import Format, emit, write
 from termweave.cli.search import FILTERS
 from termweave.loaders.errors import InputError
-from termweave.service.expansion.options import Grouping, Target
+from termweave.service.expansion.options import DEFAULT_FIELD, Grouping, Target
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -73,6 +73,9 @@ def export(
     variants: Annotated[
         bool, typer.Option("--variants", help="Add the spelling variants that `explain` shows.")
     ] = False,
+    field: Annotated[
+        str, typer.Option(metavar="NAME", help="The field that Lucene or Elasticsearch searches.")
+    ] = DEFAULT_FIELD,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new folder that --format neo4j fills.")] = None,
     workspace: "Workspace" = WORKSPACE,
 ) -> None:
@@ -81,13 +84,17 @@ def export(
     With --format neo4j, write the whole graph for neo4j-admin's importer, as export-graph does.
     """
     if target == "neo4j":
-        if out is None or seeds or name or model or exclude or variants:
+        if out is None or seeds or name or model or exclude or variants or field != DEFAULT_FIELD:
             raise InputError("--format neo4j writes the whole graph. Give it --out DIR, and no other option.")
         export_graph(out, target, workspace=workspace)
         return
     if out is not None:
         raise InputError(f"--format {target} prints its result. Leave out --out, and write `> {out}` to keep it.")
-    write(workspace.export(target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), variants=variants))
+    write(
+        workspace.export(
+            target, seeds=seeds or (), name=name, model=model, exclude=exclude or (), variants=variants, field=field
+        )
+    )
 
 
 def evaluate(

@@ -30,7 +30,7 @@ from termweave.service.corpus import predictions
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import runs, saved
 from termweave.service.expansion.expand import Expansion, expand, expand_each
-from termweave.service.expansion.options import Grouping, Model, ModelOptions, Target
+from termweave.service.expansion.options import DEFAULT_FIELD, Grouping, Model, ModelOptions, Target
 from termweave.service.expansion.spec import ExpansionSpec, Kind
 from termweave.service.expansion.topic import Topic, find_topic
 from termweave.service.graph.options import Engine, GraphFormat, Method, Period, StructureMethod
@@ -312,12 +312,15 @@ class Workspace:
         model: Model | None = None,
         exclude: Phrases = (),
         variants: bool = False,
+        field: str = DEFAULT_FIELD,
     ) -> str:
         """Write an expansion for another tool. `name@number` is that saved run, unchanged.
 
         A `name` alone is its last run, made again first if judgements, exclusions or settings have changed since.
+        Lucene and Elasticsearch search `field`. Each query whose hits there differ from `search` is logged.
         """
-        from termweave.service.expansion.exports import WRITERS, prepare
+        from termweave.service.expansion.exports.export import Export
+        from termweave.service.expansion.exports.formats import WRITERS
 
         require_choice("format", target, get_args(Target))
         snapshot = self._graph.snapshot()
@@ -329,7 +332,7 @@ class Workspace:
             run = saved.find_run(self._folder, name)
         if run.corpus != snapshot.corpus.hash:
             log.warning("The corpus has changed since this run, so its counts are those of %s.", run.time)
-        return WRITERS[target](prepare(snapshot.build, name or slug(run.spec.seeds), run, with_variants=variants))
+        return WRITERS[target](Export(snapshot, name or slug(run.spec.seeds), run, variants, field))
 
     @retry_on_rebuild
     def evaluate(

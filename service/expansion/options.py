@@ -7,6 +7,8 @@ from termweave.service.storage.settings import require_at_least, require_choice
 
 Model = Literal["auto", "1", "2", "3", "4"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
+DEFAULT_FIELD = "text"
+"""The field that exported Lucene and Elasticsearch queries search."""
 Grouping = Literal["document", "source", "author"]
 Similarity = Literal["cosine", "probability"]
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import Model, Target
+from termweave.service.expansion.options import DEFAULT_FIELD, Model, Target
 from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
 
@@ -47,9 +47,12 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.explain(term, **topic, model=model, snippets=snippets)
 
     @routes.get("/export", response_class=PlainTextResponse)
-    def export(format: Target, topic: Topic, model: Model | None = None, variants: bool = False) -> Response:
+    def export(
+        format: Target, topic: Topic, model: Model | None = None, variants: bool = False, field: Phrase = DEFAULT_FIELD
+    ) -> Response:
         """Write an expansion for another tool. A `name` such as `fires@2` is that saved run."""
-        return _download(workspace.export(format, **topic, model=model, variants=variants), *_FILES[format])
+        text = workspace.export(format, **topic, model=model, variants=variants, field=field)
+        return _download(text, *_FILES[format])
 
     @routes.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
     def report(
