@@ -17,6 +17,7 @@ from termweave.loaders.collector import content, robots
 from termweave.loaders.collector.options import CollectOptions
 from termweave.loaders.collector.proxy import Proxy
 from termweave.loaders.collector.scope import GuardedResolver, Scope
+from termweave.loaders.collector.urls import names_a_program
 from termweave.loaders.collector.visits import Visit, VisitError
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -103,15 +104,19 @@ class Client:
                     response.location = reply.headers["Location"]
                     return True
                 _check_status(reply.status, response.wait)
-                response.body = await (_read_rules(reply) if visit.kind == "robots" else self._read_page(reply))
+                if visit.kind == "robots":  # Its rules bind whatever type it is served as.
+                    response.body = await _read(reply, robots.MOST_BYTES)
+                else:
+                    response.body = await self._read_page(reply, visit.url)
                 return "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
         except TimeoutError as error:
             raise VisitError("timeout", f"Not finished in {self._options.timeout:g} seconds (--timeout).") from error
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError, *_PROXY_ERRORS) as error:
             raise _unreachable(error) from error
 
-    async def _read_page(self, reply: aiohttp.ClientResponse) -> bytes:
-        if reply.content_type not in content.PAGE_TYPES:
+    async def _read_page(self, reply: aiohttp.ClientResponse, url: str) -> bytes:
+        is_program = reply.content_type == "text/plain" and names_a_program(url)
+        if is_program or reply.content_type not in content.PAGE_TYPES:
             raise VisitError("not_text", f"Its type is {reply.headers.get('Content-Type', 'not given')}.")
         if reply.headers.get("Content-Disposition", "").lower().startswith("attachment"):
             raise VisitError("not_text", "It is an attachment.")
@@ -123,13 +128,6 @@ class Client:
             if len(body) <= limit:
                 return body
         raise VisitError("too_large", f"Larger than {limit:,} bytes (--max-bytes).")
-
-
-async def _read_rules(reply: aiohttp.ClientResponse) -> bytes:
-    # File hosts serve robots.txt with no type of its own, and its rules still bind.
-    if reply.content_type.startswith("text/") or reply.content_type.endswith("/octet-stream"):
-        return await _read(reply, robots.MOST_BYTES)
-    return b""
 
 
 async def _read(reply: aiohttp.ClientResponse, size: int) -> bytes:

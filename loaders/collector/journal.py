@@ -11,6 +11,7 @@ from typing import IO, Any, TypeAlias
 
 import orjson
 
+from termweave.loaders.collector.urls import normalise
 from termweave.loaders.collector.visits import Visit
 from termweave.loaders.errors import InputError
 
@@ -37,9 +38,9 @@ def fields_of(visit: Visit) -> Entry:
 
 
 def visit_of(entry: Entry) -> Visit:
-    """Read a visit from the log."""
-    found = {name: entry[name] for name in ("url", "kind", "depth", "parent", "query", "page") if name in entry}
-    return Visit(**found, via=tuple(entry.get("via", ())))
+    """Read a visit from the log. An older log may hold URLs that lack their escapes."""
+    found = {name: entry[name] for name in ("kind", "depth", "parent", "query", "page") if name in entry}
+    return Visit(normalise(entry["url"]) or entry["url"], **found, via=tuple(entry.get("via", ())))
 
 
 class Journal:

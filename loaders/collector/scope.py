@@ -41,7 +41,7 @@ class Scope:
             return VisitError("out_of_scope", "The host is out of scope. Add it with --scope.")
         typed = visit.kind == "search" or (visit.kind == "start" and not visit.via)
         if visit.kind != "search" and names_a_file(visit.url, in_query=not typed):
-            return VisitError("not_a_page", "The URL names an image, script or other file. Only pages are requested.")
+            return VisitError("not_a_page", "The URL names an image, archive or other file. Only pages are requested.")
         return None
 
     def _covers(self, visit: Visit, site: Site) -> bool:

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from yarl import URL
 
+from termweave.loaders.collector.references import resolve, split
+
 LONGEST_URL = 8_000
 
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
@@ -14,10 +16,12 @@ _LOCAL_NAME = re.compile(r"^[^.]+$|\.(?:localhost|localdomain|local|internal|int
 _NOT_PAGES = (
     "jpg jpeg jpe jfif png apng gif webp avif heic heif jxl bmp ico svg svgz tif tiff psd "
     "mp3 m4a aac flac wav wma ogg oga opus mp4 m4v mov avi mkv webm wmv flv mpg mpeg ogv 3gp m3u8 swf "
-    "js mjs css wasm woff woff2 ttf otf eot pdf rtf doc docx docm xls xlsx xlsm ppt pptx odt ods odp epub "
-    "zip rar 7z tar gz tgz bz2 xz zst iso dmg exe msi dll bin apk jar deb rpm torrent"
+    "wasm woff woff2 ttf otf eot pdf rtf doc docx docm xls xlsx xlsm ppt pptx odt ods odp epub "
+    "zip rar 7z tar gz tgz bz2 xz zst iso dmg msi bin apk jar deb rpm torrent"
 )
 _FILE_NAME = re.compile(rf"\.(?:{'|'.join(_NOT_PAGES.split())})(?:;.*)?$", re.IGNORECASE)
+# Pages are often named after these, as /wiki/Node.js and /wiki/Cmd.exe are, and none is a way to carry media.
+_PROGRAM_NAME = re.compile(r"\.(?:js|mjs|css|exe|dll)(?:;.*)?$", re.IGNORECASE)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 # Older Pythons call most of this reserved block global.
@@ -33,14 +37,16 @@ def normalise(link: str, base: str | None = None) -> str | None:
     if len(link) > LONGEST_URL:
         return None
     try:
-        url = URL(link.strip())
-        url = URL(base).join(url) if base else url
-        if url.scheme not in ("http", "https") or "@" in url.raw_authority or url.port == 0:
+        scheme, authority, path, query = resolve(split(link), split(base or ""))
+        if scheme not in ("http", "https") or not authority or "@" in authority:
             return None
-        url = url.with_host(_host(url.raw_host or "")).with_fragment(None)
-        spelt = f"{url.origin()}{url.raw_path_qs}"
+        site = URL(f"{scheme}://{authority}")
+        if site.port == 0:
+            return None
+        origin = site.with_host(_host(site.raw_host or "")).origin()
     except (ValueError, IndexError):
         return None
+    spelt = f"{origin}{path}?{query}" if query else f"{origin}{path}"
     return spelt if len(spelt) <= LONGEST_URL else None
 
 
@@ -86,6 +92,11 @@ def is_local(host: str) -> bool:
 
 
 def names_a_file(url: str, *, in_query: bool) -> bool:
-    """Say whether a URL ends in the name of an image, script, attachment or the like."""
+    """Say whether a URL ends in the name of an image, archive, attachment or the like."""
     parsed = URL(url, encoded=True)
     return any(_FILE_NAME.search(part) for part in (parsed.path, *(parsed.query.values() if in_query else ())))
+
+
+def names_a_program(url: str) -> bool:
+    """Say whether a URL's path ends like a script or program, so that only its response can tell if it is a page."""
+    return _PROGRAM_NAME.search(URL(url, encoded=True).path) is not None

@@ -19,7 +19,7 @@ MEDIA = (
 
 
 def test_no_media_is_requested_or_stored(serve, out):
-    links = ["/photo.JPG", "/film.mp4?t=1", "/get?file=a.zip", "/app.js", "/paper.pdf", "/moved", "/next"]
+    links = ["/photo.JPG", "/film.mp4?t=1", "/get?file=a.zip", "/app.apk", "/paper.pdf", "/moved", "/next"]
     site = serve({"/": page("Home", *links, extra=MEDIA), "/moved": redirect("/a.png"), "/next": page("Next")})
     run(out, site.url, depth=2)
     assert sorted(site.paths) == ["/", "/moved", "/next", "/robots.txt"]
@@ -28,6 +28,19 @@ def test_no_media_is_requested_or_stored(serve, out):
     assert texts(out) == ["Home", "Next"]
     assert outcomes(out, site)["/a.png"] == "not_a_page"
     assert all(ENCODED[:40].encode() not in file.read_bytes() for file in out.parent.iterdir())
+
+
+def test_a_page_may_be_named_after_a_script_or_program(serve, out):
+    pages = ["/wiki/Node.js", "/wiki/Cmd.exe", "/tags/normalize.css", "/find?q=kernel32.dll"]
+    # The bodies of the real ones never come, so waiting for any would end in a timeout.
+    files = {"/app.js": "text/javascript", "/raw/app.js": "text/plain", "/setup.exe": "application/octet-stream"}
+    routes = {path: page(f"About {path}") for path in pages}
+    routes |= {
+        path: lambda handler, type=type: (handler.begin(type=type), stall(handler)) for path, type in files.items()
+    }
+    site = serve({"/": page("Home", *pages[1:], *files), **routes})
+    run(out, site.url, site.url + pages[0], depth=1)
+    assert outcomes(out, site) == dict.fromkeys(["/", *pages], "saved") | dict.fromkeys(files, "not_text")
 
 
 @pytest.mark.parametrize(
