@@ -32,6 +32,10 @@ SUITES = {
         "expansion.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz "
         "{data}/stackoverflow20.jsonl.gz {data}/attack_procedures.jsonl.gz"
     ],
+    "exports": [
+        "exports.py {data}/20newsgroups.jsonl.gz nasa encryption hockey israel motorcycle gun doctor windows god car",
+        "exports.py {data}/reuters21578.jsonl.gz wheat oil gold coffee sugar ship merger dollar steel bank",
+    ],
     "classification": ["classification.py {data} many few"],
     "pages": ["main_text.py {data}/articles.tar.xz"],
     "collect": ["collect.py"],

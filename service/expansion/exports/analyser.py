@@ -81,7 +81,7 @@ class Positions:
         wanted, _ = factorise(pl.Series(list(tokens), dtype=pl.String))
         found_ids, found_places = [np.empty(0, int)], [np.empty(0, np.int64)]
         for numbers, some in texts:
-            may_hold = lower(some).str.contains_any(wanted.to_list()).to_numpy()
+            may_hold = lower(some).str.contains_any(pl.lit(wanted.to_list(), pl.List(pl.String))).to_numpy()
             words, offsets = flatten(analyse(some.filter(may_hold)))
             ids = index_in(words, wanted)
             at = np.flatnonzero(ids >= 0)

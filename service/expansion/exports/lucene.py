@@ -37,7 +37,9 @@ def request_body(export: Export) -> str:
         if difference:  # A request has no comments, but it can hold one more name.
             body = {"bool": {"must": [body], "_name": f"On the exported corpus, this {difference}: {name}"}}
         named.append({"bool": {"must": [body], "_name": name}})
-    return json.dumps({"query": {"bool": {"should": named, "minimum_should_match": 1}}}, indent=2) + "\n"
+    # A `bool` with no clauses would match everything.
+    query = {"bool": {"should": named, "minimum_should_match": 1}} if named else {"match_none": {}}
+    return json.dumps({"query": query}, indent=2) + "\n"
 
 
 def _compare(export: Export, tool: str, clauses: Mapping[str, Clause]) -> dict[str, Difference]:

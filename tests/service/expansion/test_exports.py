@@ -69,7 +69,7 @@ def run_in(workspace, lucene):
         if target == "elasticsearch":
             request = Search.from_dict(json.loads(export)).query
             lucene.search(classic(request))  # The clause limit is that of the whole request.
-            lines = map(classic, request.should)
+            lines = map(classic, getattr(request, "should", ()))
         return [{ids[place] for place in lucene.search(line)} for line in lines]
 
     return run
@@ -159,6 +159,12 @@ def test_the_clause_limit_drops_spellings_that_find_nothing_more(workspace, run_
     queries = ["numbat AND NOT kiwi", "victim"]
     assert run_in(target, exported(workspace, target, *queries)) == searched(workspace, *queries)
     assert "To keep within Lucene's 1,024 clauses" in caplog.text
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_nothing_to_look_for(workspace, run_in, target):
+    assert run_in(target, exported(workspace, target, "½")) == [set()]
+    assert run_in(target, exported(workspace, target)) == []
 
 
 def test_more_terms_than_clauses(workspace):
