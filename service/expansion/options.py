@@ -9,6 +9,8 @@ Model = Literal["auto", "1", "2", "3", "4"]
 Width = Literal["narrow", "medium", "wide"]
 Order = Literal["doubtful", "likely", "audit"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
+DEFAULT_FIELD = "text"
+"""The field that exported Lucene and Elasticsearch queries search."""
 Grouping = Literal["document", "source", "author"]
 Similarity = Literal["cosine", "probability"]
 
