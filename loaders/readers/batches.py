@@ -1,7 +1,6 @@
 """Readers' items to cleaned, hashed batches. This runs in worker processes too, so it imports nothing heavy."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,15 +9,11 @@ from typing import NamedTuple
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.files import too_large
-from termweave.loaders.readers.records import Deferred, Item, Record, Skip, clean, content_hash, skip_for
+from termweave.loaders.readers.media import without_media
+from termweave.loaders.readers.records import Deferred, Fields, Item, Record, Skip, clean, content_hash, skip_for
 
 _ITEMS = 20_000
 _SIZE = 2 * limits.MB
-# With the further lines of a payload that was wrapped to a fixed width.
-_DATA_URI = re.compile(
-    r"data:[\w.+/=;-]{0,100};base64,[A-Za-z0-9+/%]*+"
-    r"(?:(?:\r?\n[A-Za-z0-9+/]{40,}+)++(?:\r?\n[A-Za-z0-9+/]++(?=[=\"')]))?)?=*"
-)
 
 
 class Found(NamedTuple):
@@ -34,6 +29,7 @@ class Found(NamedTuple):
     row: int | None
     name: str | None
     """The path that the id was made from, or None if the record had an id of its own."""
+    fields: Fields = ()
 
 
 @dataclass
@@ -56,6 +52,8 @@ def group(items: Iterable[Item]) -> Iterator[list[Item]]:
         items_so_far.append(item)
         if isinstance(item, Record):
             size += len(item.text or "") + len(item.title or "")
+            if item.fields:
+                size += sum(len(text) for _, text in item.fields)
         elif isinstance(item, Deferred):
             size += item.size
         if size >= _SIZE or len(items_so_far) >= _ITEMS:
@@ -74,8 +72,8 @@ def finish(items: list[Item]) -> Batch:
         if isinstance(item, Skip):
             batch.skips.append(item)
             continue
-        place, row, text, title, own_id, source, author, date, labels = item
-        text, title = clean(_without_media(text)), clean(_without_media(title))
+        place, row, text, title, own_id, source, author, date, labels, fields = item
+        text, title = clean(without_media(text)), clean(without_media(title))
         if not text and not title:
             batch.skips.append(Skip(place.file, row, "No text.", broken=False))
             continue
@@ -98,6 +96,7 @@ def finish(items: list[Item]) -> Batch:
                 place.file,
                 row,
                 None if own_id else place.name,
+                fields,
             )
         )
     return batch
@@ -110,10 +109,6 @@ def _extract(item: Deferred) -> Record | Skip:
         raise
     except Exception as error:  # Each format's library fails in its own ways on a damaged file.
         return skip_for(error, item.record.place.file, item.record.row)
-
-
-def _without_media(text: str | None) -> str | None:
-    return _DATA_URI.sub("", text) if text and ";base64," in text else text
 
 
 def _short(value: str | None) -> str:

@@ -57,6 +57,8 @@ class Columns:
         self._chosen = chosen(options)
         self.known: set[str] = set()
         self.roles: dict[str, list[str]] = {role: [] for role in _NAMES}
+        self.has_others = False
+        """Whether some row may have a column that fills no role."""
         self.guessed = False
         """Whether the text column was picked by its contents, for want of a usual name."""
         names = list(dict.fromkeys(name for row in sample for name in row))
@@ -66,6 +68,7 @@ class Columns:
                 raise AmbiguousError(f"There is no column {name!r} for --{role}-column. It has {_list(names)}.")
         if "text" not in self._chosen:
             self._choose_text(names, sample)
+        self._find_others()
 
     def learn(self, names: Iterable[str]) -> None:
         """Take in columns that the sample did not have."""
@@ -77,6 +80,13 @@ class Columns:
             for role in roles:
                 self.roles[role].append(name)
                 self.roles[role].sort(key=lambda name: (name not in self._chosen.values(), _ranked(name)[1]))
+        self._find_others()
+
+    def _find_others(self) -> None:
+        # Only the host of an address is used, so the address itself is one of the others.
+        self.filling = [names for role, names in self.roles.items() if names and role != "url"]
+        """The candidates for each role that has any."""
+        self.has_others = bool(self.known - {names[0] for names in self.filling})
 
     def _choose_text(self, names: list[str], sample: Sequence[Mapping[str, Any]]) -> None:
         usual = self.roles["text"]

@@ -17,6 +17,11 @@ WHOLE_FILE = 500 * MB
 """Bytes in a PDF, Word or Excel file, which its library may hold in memory."""
 ID = 1_000
 """Characters in an id, author, source or label."""
+FIELDS = 200
+"""Other columns kept with one record."""
+FIELD = 10_000
+"""Characters in one of them."""
+FIELD_NAME = 200
 COLUMNS = 20_000
 JSON_DEPTH = 100
 ARCHIVE_DEPTH = 5

@@ -12,6 +12,9 @@ from termweave.loaders.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+Fields: TypeAlias = tuple[tuple[str, str], ...]
+"""Pairs of a column's name and its text. No name comes twice, and no text is empty."""
+
 
 class Place(NamedTuple):
     """Where records come from."""
@@ -39,6 +42,8 @@ class Record(NamedTuple):
     author: str | None = None
     date: datetime | None = None
     labels: tuple[str, ...] = ()
+    fields: Fields = ()
+    """The other columns, as `fields.as_fields` gives them."""
 
 
 class Skip(NamedTuple):

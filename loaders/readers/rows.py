@@ -13,8 +13,9 @@ from typing import Any, TypeAlias
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.columns import Columns, plain
 from termweave.loaders.readers.dates import Dates
+from termweave.loaders.readers.fields import as_fields
 from termweave.loaders.readers.options import ReadOptions
-from termweave.loaders.readers.records import NoTextError, Place, Record, Skip, UnreadableError, host
+from termweave.loaders.readers.records import Fields, NoTextError, Place, Record, Skip, UnreadableError, host
 
 Row: TypeAlias = tuple[int, Mapping[str, Any]]
 """A row's number and its fields."""
@@ -82,6 +83,7 @@ def read_rows(place: Place, rows: Rows, options: ReadOptions) -> Iterator[Record
             _string(_first(row, roles["author"])) if roles["author"] else None,
             date,
             _labels(row, roles["label"]),
+            _others(row, columns) if columns.has_others else (),
         )
     if failure:
         raise failure
@@ -135,6 +137,16 @@ def _first(row: Mapping[str, Any], names: list[str]) -> Any:
         if value is not None and (value.strip() if isinstance(value, str) else value == value):
             return value
     return None
+
+
+def _others(row: Mapping[str, Any], columns: Columns) -> Fields:
+    others = dict(row)
+    for names in columns.filling:
+        for name in names:
+            if _first(others, [name]) is not None:
+                del others[name]
+                break
+    return as_fields(others.items())
 
 
 def _string(value: Any) -> str | None:

@@ -140,6 +140,7 @@ def _merged(
 
 def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:
     columns: dict[str, Any] = dict(zip(Found._fields, zip(*found, strict=True), strict=True))
+    del columns["fields"]
     # Polars splits strings far faster than it converts Python's nested lists.
     columns["labels"] = ["\0".join(labels) or None for labels in columns["labels"]]
     schema = {name: STORED_OCCURRENCES[name] for name in columns} | {"labels": pl.String()}
