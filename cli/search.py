@@ -33,12 +33,13 @@ FILTERS = group(_filters)
 def search(
     query: Annotated[str, typer.Argument(help='Such as: tax AND ("credit card" OR loan) NOT fee')],
     top: Top = 20,
+    offset: Annotated[int, typer.Option(metavar="N", help="Leave out this many rows first.")] = 0,
     filters: dict[str, Any] = FILTERS,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
     """Find documents by whole words, in any form and case."""
-    emit(workspace.search(query, top=top, **filters), form, brief=("id", "snippet"))
+    emit(workspace.search(query, top=top, offset=offset, **filters), form, brief=("id", "snippet"))
 
 
 def show(
@@ -54,7 +55,9 @@ def show(
     for row in rows.to_dicts():
         text = row.pop("text")
         details = "".join(
-            f"{name}: {' '.join(str(value).split())}\n" for name, value in row.items() if value is not None
+            f"{' '.join(name.split())}: {' '.join(str(value).split())}\n"
+            for name, value in row.items()
+            if value is not None
         )
         write(f"{details}\n{text}\n\n")
 

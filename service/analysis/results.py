@@ -8,9 +8,11 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.service.build.stored import Build
+from termweave.service.corpus.columns import with_columns
 from termweave.service.corpus.stored import Corpus
-from termweave.service.search.matching import Matcher, snippets
-from termweave.service.search.query import parse, phrases
+from termweave.service.search.fields import FieldMatcher
+from termweave.service.search.matching import snippets
+from termweave.service.search.query import parse
 
 DETAILS = ("title", "source", "author", "date", "label", "language", "file", "row")
 LABEL = pl.col("labels").list.join("; ").replace("", None).alias("label")
@@ -46,21 +48,23 @@ class Filters:
         return occurrences.filter(kept)
 
 
-def search(corpus: Corpus, build: Build, text: str, *, top: int, filters: Filters) -> pl.DataFrame:
-    """Return the occurrences that match, best first by BM25."""
+def search(corpus: Corpus, build: Build, text: str, *, top: int, filters: Filters, offset: int = 0) -> pl.DataFrame:
+    """Return the occurrences that match, best first by BM25, after the first `offset`."""
     query = parse(text)
     filters.check(corpus)
-    matcher = Matcher(build.index, [query])
+    matcher = FieldMatcher(corpus, build.index, build.documents, query)
     documents = build.units.document_of
-    scored = corpus.occurrences.with_columns(score=matcher.scores(query)[documents].round(4))
-    found = filters.apply(detailed(build, scored.filter(matcher.matches(query)[documents])))
-    found = found.sort("score", "id", descending=[True, False], maintain_order=True).head(top or len(found))
+    scored = corpus.occurrences.with_row_index("occurrence")
+    scored = scored.with_columns(score=matcher.in_text.scores(query)[documents].round(4))
+    found = filters.apply(detailed(build, scored.filter(matcher.matches(query))))
+    found = found.sort("score", "id", descending=[True, False], maintain_order=True)
+    found = found.slice(min(offset, len(found)), min(top, len(found)) or None)
     # A near-duplicate names the document that stands for it in the statistics.
     documents = found["document"].to_numpy()
     originals = build.units.originals[documents]
     repeats = pl.when(pl.lit(pl.Series(originals != documents))).then(corpus.documents["id"].gather(originals))
-    found = with_snippets(build, found, list(phrases(query, positive=True)))
-    return found.select("id", "score", "snippet", *DETAILS, near_duplicate_of=repeats)
+    found = with_snippets(build, found, matcher.in_text.phrases_in(query, documents))
+    return with_columns(corpus, found.select("id", "score", "snippet", *DETAILS, near_duplicate_of=repeats), found)
 
 
 def detailed(build: Build, occurrences: pl.DataFrame) -> pl.DataFrame:

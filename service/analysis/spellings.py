@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
-from termweave.service.compute.arrays import Ints, spans
+from termweave.service.compute.arrays import Ints
 from termweave.service.search.index import Index
-from termweave.service.text.tokens import Mark
+from termweave.service.text.written import written
 
 
 def spellings(index: Index, terms: Sequence[str], documents: Ints | None = None) -> pl.DataFrame:
@@ -16,23 +15,19 @@ def spellings(index: Index, terms: Sequence[str], documents: Ints | None = None)
     A match inside a longer token, such as a URL, has no spelling of its own.
     Only the sorted `documents` count, if given.
     """
-    found, tokens = index.locate(terms, documents, whole_tokens=True), index.tokens
-    lengths = found.ends - found.starts
-    taken = spans(found.starts, lengths)
-    gap = pl.when(pl.Series((tokens.marks[taken] & Mark.GLUED) > 0)).then(pl.lit("")).otherwise(pl.lit(" "))
-    words = pl.DataFrame(
-        {"match": np.repeat(np.arange(len(lengths)), lengths), "word": tokens.spellings.gather(tokens.ids[taken])}
+    found = index.locate(terms, documents, whole_tokens=True)
+    matches = pl.DataFrame(
+        {
+            "term": pl.Series(terms, dtype=pl.String).gather(found.phrases),
+            "spelling": written(index.tokens, found.starts, found.ends),
+        }
     )
-    joined = (
-        words.select("match", word=gap + pl.col("word"))
-        .group_by("match", maintain_order=True)
-        .agg(pl.col("word").str.join(""))
-    )
-    matches = joined.select(
-        term=pl.Series(terms, dtype=pl.String).gather(found.phrases), spelling=pl.col("word").str.strip_chars()
-    )
+    # The sign of a hashtag is a token of its own, so the match starts after it.
+    sign = pl.col("term").str.extract(r"^([#$.])\p{L}").fill_null("")
+    spelling = pl.col("spelling")
     return (
-        matches.group_by("term", "spelling")
+        matches.with_columns(spelling=sign + spelling.str.strip_prefix(sign))
+        .group_by("term", "spelling")
         .len("count")
         .sort("term", "count", "spelling", descending=[False, True, False])
     )

@@ -27,6 +27,7 @@ from termweave.service.build.current import CurrentBuild
 from termweave.service.build.snapshot import Snapshot, by_term
 from termweave.service.compute.workers import Workers
 from termweave.service.corpus import predictions
+from termweave.service.corpus.columns import with_columns
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import runs, saved
 from termweave.service.expansion.expand import Expansion, expand, expand_each
@@ -157,16 +158,18 @@ class Workspace:
 
     @retry_on_rebuild
     def documents(self) -> pl.DataFrame:
-        """Return every occurrence with its title and text. Those of one text share a `hash`."""
+        """Return every occurrence with its title, text and other columns. Those of one text share a `hash`."""
         corpus = Corpus(self._folder)
-        return corpus.with_texts(corpus.occurrences, "title", "text").drop("part", "document")
+        found = corpus.with_texts(corpus.occurrences, "title", "text")
+        return with_columns(corpus, found.drop("part", "document"), found.with_row_index("occurrence"))
 
     @retry_on_rebuild
     def show(self, id: str) -> pl.DataFrame:
-        """Return every occurrence with this id or hash, with its title and text."""
+        """Return every occurrence with this id or hash, with its title, text and other columns."""
         corpus = Corpus(self._folder)
         found = corpus.with_texts(corpus.named(id), "title", "text")
-        return found.select("id", "title", "source", "author", "date", results.LABEL, "file", "row", "hash", "text")
+        rows = found.select("id", "title", "source", "author", "date", results.LABEL, "file", "row", "hash", "text")
+        return with_columns(corpus, rows, found)
 
     def build(self, *, take_over: bool = False, **settings: Any) -> dict[str, Any]:
         """Make the terms, graph, scores and vectors, load the store, and return `status`.
@@ -193,13 +196,14 @@ class Workspace:
         return corpus.counts() | (build.summary if build else missing) | self._graph.status()
 
     @retry_on_rebuild
-    def search(self, /, query: str, *, top: int = 20, **filters: Any) -> pl.DataFrame:
-        """Return the occurrences that match a query, best first, with snippets.
+    def search(self, /, query: str, *, top: int = 20, offset: int = 0, **filters: Any) -> pl.DataFrame:
+        """Return the occurrences that match a query, best first, with snippets. The first `offset` are left out.
 
         The filters are `since` and `until` (dates, inclusive), and `source`, `label` and `language` (whole names).
         """
         require_at_least("top", top, 0)
-        return results.search(*self._builds.open(), query, top=top, filters=results.Filters(**filters))
+        require_at_least("offset", offset, 0)
+        return results.search(*self._builds.open(), query, top=top, offset=offset, filters=results.Filters(**filters))
 
     @retry_on_rebuild
     def rank(

@@ -13,7 +13,7 @@ from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.units import Units
 from termweave.service.storage.settings import Settings
-from termweave.service.text import languages, pipeline, stops, tagger
+from termweave.service.text import languages, lemmas, pipeline, stops, tagger
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.readings import Readings, read
 from termweave.service.text.repeats import find_repeats
@@ -33,7 +33,7 @@ class Text:
 
 
 def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progress) -> Text:
-    """Tokenise, find the languages and the repeated passages, tag, and mark the built-in stop words."""
+    """Tokenise, find the languages and the repeated passages, tag, lemmatise, and mark the built-in stop words."""
     pipeline.locate(settings.spacy_model)  # If it must be fetched, the user hears of it once, from this process.
     pending_grammar = pool.executor.submit(tagger.grammar, settings.spacy_model)
     tokens, documents = shards.tokenise_corpus(corpus, pool, progress)
@@ -59,6 +59,7 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
         settings=settings,
         tag=partial(shards.tag, corpus, settings.spacy_model, grammar.checksum, pool, progress),
     )
+    readings = lemmas.lemmatise(readings, language, grammar.language, partial(pool.map, lemmas.look_up))
     readings.tokens.mark(stops.built_in(readings.tokens, readings.forms, language, settings.stop_words), Mark.STOPPED)
     units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals)
     return Text(readings, documents.select("title", language), units, grammar.inflections)

@@ -13,8 +13,8 @@ from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.atomic import parquet
 from termweave.service.storage.cache import Cache
 from termweave.service.text import languages, tagger
+from termweave.service.text.identifiers import tokenise_addresses
 from termweave.service.text.sampling import Contexts
-from termweave.service.text.tokenise import tokenise
 from termweave.service.text.tokens import Tokens, merge
 
 _DETAILS = ("hash", "title", "language")
@@ -47,7 +47,7 @@ def tokenise_part(part: bytes) -> bytes:
     """Turn a Parquet file of texts into an Arrow file with one row, whose cells are the columns of its tokens."""
     table = pl.read_parquet(part)
     texts = table.select(pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True)).to_series()
-    tokens, language = tokenise(texts), pl.Series("language", languages.detect(texts), pl.String)
+    tokens, language = tokenise_addresses(texts), pl.Series("language", languages.detect(texts), pl.String)
     columns: dict[str, Any] = {
         "spellings": tokens.spellings,
         "ids": tokens.ids.astype(np.min_scalar_type(len(tokens.spellings))),

@@ -41,6 +41,7 @@ def save_index(files: Files, index: Index) -> None:
         spellings=tokens.spellings.to_frame("spelling"), tokens=tokens.ids, marks=tokens.marks, offsets=tokens.offsets
     )
     files.put(words=lexicon.words.to_frame(), word_keys=lexicon.keys, phrases=index.phrases.to_frame("phrase"))
+    files.put(beginnings=lexicon.beginnings(), form_words=index.form_words, broken=index.broken)
     files.put(**{name: getattr(index, name) for name in ("form_keys", "form_offsets", "postings", "phrase_postings")})
 
 
@@ -48,11 +49,14 @@ def load_index(files: Files) -> Index:
     """Map an index."""
     array = files.array
     inflections = cache(lambda: Inflections.load(files.path / INFLECTIONS))
+    beginnings = cache(lambda: files.table("beginnings"))
     return Index(
         Tokens(files.table("spellings").to_series(), array("tokens"), array("marks"), array("offsets")),
-        Lexicon(files.table("words").to_series(), array("word_keys"), inflections),
+        Lexicon(files.table("words").to_series(), array("word_keys"), inflections, beginnings),
+        array("form_words"),
         array("form_keys"),
         array("form_offsets"),
+        array("broken"),
         files.matrix("postings"),
         files.table("phrases").to_series(),
         files.matrix("phrase_postings"),

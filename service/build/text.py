@@ -14,8 +14,8 @@ from termweave.service.compute import memory
 from termweave.service.compute.arrays import Floats, Mask, owners, spans
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
-from termweave.service.search.index import Index, make_index
-from termweave.service.search.lexicon import make_lexicon
+from termweave.service.search.index import Index
+from termweave.service.search.indexing import make_index
 from termweave.service.storage.settings import Settings
 from termweave.service.text.terms import Vocabulary, choose
 from termweave.service.text.tokens import Mark
@@ -64,8 +64,7 @@ def _listed(index: Index, stop_words: tuple[str, ...]) -> Mask:
 
 
 def _index(text: Text) -> Index:
-    forms = text.readings.forms
-    return make_index(text.readings.tokens, forms["word"], make_lexicon(forms, text.readings.lemmas, text.inflections))
+    return make_index(text.readings, text.inflections)
 
 
 def describe_entries(index: Index, vocabulary: Vocabulary) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 _LIBRARIES = (
     *("chardet", "lxml", "pypdfium2", "python-calamine", "python-dateutil", "python-docx", "trafilatura"),
-    *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
+    *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "simplemma", "spacy", "thinc"),
     *("onnxruntime", "scikit-learn", "scikit-network", "tokenizers", "ladybug"),
 )
 

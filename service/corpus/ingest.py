@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
@@ -18,12 +20,13 @@ from termweave.loaders.readers.batches import Batch, Found
 from termweave.loaders.readers.memory import read_memory
 from termweave.loaders.readers.options import ReadOptions
 from termweave.loaders.readers.records import Skip
+from termweave.service.compute.arrays import offsets_of, owners
 from termweave.service.compute.workers import Workers
 from termweave.service.corpus import rereading
 from termweave.service.corpus.ledger import Ledger
 from termweave.service.corpus.merging import merge, within
 from termweave.service.corpus.reading import batches
-from termweave.service.corpus.stored import SKIPPED, STORED_OCCURRENCES, Corpus
+from termweave.service.corpus.stored import FIELDS, SKIPPED, STORED_OCCURRENCES, Corpus
 from termweave.service.corpus.writing import PartWriter, commit, without_orphans
 from termweave.service.storage.folder import Folder
 from termweave.service.storage.stamps import digest
@@ -140,14 +143,26 @@ def _merged(
 
 def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:
     columns: dict[str, Any] = dict(zip(Found._fields, zip(*found, strict=True), strict=True))
-    del columns["fields"]
     # Polars splits strings far faster than it converts Python's nested lists.
     columns["labels"] = ["\0".join(labels) or None for labels in columns["labels"]]
+    fields = _fields(columns.pop("fields"))
     schema = {name: STORED_OCCURRENCES[name] for name in columns} | {"labels": pl.String()}
     return pl.DataFrame(columns, schema=schema).with_columns(
         pl.col("labels").str.split("\0").fill_null([]),
         part=pl.Series([parts[key] for key in columns["hash"]], dtype=pl.UInt32),
+        fields=fields,
     )
+
+
+def _fields(records: Sequence[tuple[tuple[str, str], ...]]) -> pl.Series:
+    nothing = pl.Series(dtype=FIELDS).extend_constant(None, len(records))
+    if not any(records):
+        return nothing
+    flat = pl.Series(list(chain.from_iterable(chain.from_iterable(records))), dtype=pl.String)
+    lengths = np.fromiter(map(len, records), int, len(records))
+    pairs = pl.DataFrame({"name": flat.gather_every(2), "text": flat.gather_every(2, 1)}).to_struct("fields")
+    listed = pairs.to_frame().group_by(pl.Series("record", owners(offsets_of(lengths))), maintain_order=True).all()
+    return pl.concat([nothing.head(1), listed["fields"]]).gather(np.cumsum(lengths > 0) * (lengths > 0))
 
 
 def _describe(skip: Skip) -> str:

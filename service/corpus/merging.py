@@ -11,7 +11,7 @@ _KEY = {
     "same_date": pl.when(~_OWN_ID | _STREAM).then("date"),
     "same_labels": pl.when(_STREAM).then(pl.col("labels").list.join("\0")),
 }
-_SAME = ["file", "hash", "source", *_KEY]
+_SAME = ["file", "hash", "source", *_KEY, "same_fields"]
 
 
 def merge(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -25,14 +25,21 @@ def merge(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     before = old.filter(touched)
     if before.is_empty():
         return pl.concat([old, new]), before
-    before, after = _keyed(before), _keyed(new)
+    # Other columns tell a stream's records apart only if both have some, so that adding them makes no second copy.
+    described = [rows.filter(_STREAM, pl.col("fields").is_not_null())["hash"] for rows in (before, new)]
+    compared = described[0].filter(described[0].is_in(described[1].implode()))
+    before, after = _keyed(before, compared), _keyed(new, compared)
     on = [*_SAME, "turn"]
+    # A stream that leaves the other columns out does not take them away.
+    fields = pl.when(_STREAM).then(pl.coalesce("fields", "fields_before")).otherwise("fields")
     keep = pl.col("name_before").str.len_chars() >= pl.col("name").str.len_chars()
     updated = after.join(
-        before.select(*on, "id", "name"), on=on, how="left", nulls_equal=True, suffix="_before"
+        before.select(*on, "id", "name", "fields"), on=on, how="left", nulls_equal=True, suffix="_before"
     ).with_columns(pl.when(keep).then(f"{column}_before").otherwise(column).alias(column) for column in ("id", "name"))
     gone = before.join(after, on=on, how="anti", nulls_equal=True)
-    return pl.concat([old.filter(~touched), updated.select(old.columns)]), gone.select(old.columns)
+    return pl.concat([old.filter(~touched), updated.with_columns(fields=fields).select(old.columns)]), gone.select(
+        old.columns
+    )
 
 
 def within(paths: list[str]) -> pl.Expr:
@@ -41,6 +48,9 @@ def within(paths: list[str]) -> pl.Expr:
     return pl.concat_str(pl.lit("\0"), "file", pl.lit("/")).str.contains_any(pl.lit(prefixes, dtype=pl.List(pl.String)))
 
 
-def _keyed(occurrences: pl.DataFrame) -> pl.DataFrame:
-    keyed = occurrences.sort("row", maintain_order=True).with_columns(**_KEY)
+def _keyed(occurrences: pl.DataFrame, compared: pl.Series) -> pl.DataFrame:
+    """Add the columns of `_SAME`. The other columns count for the texts whose hashes are `compared`."""
+    fields = pl.when(_STREAM & pl.col("hash").is_in(compared.implode())).then("fields")
+    written = fields.list.eval(pl.element().struct.json_encode()).list.sort().list.join("")
+    keyed = occurrences.sort("row", maintain_order=True).with_columns(**_KEY, same_fields=written)
     return keyed.with_columns(turn=pl.int_range(pl.len()).over(_SAME))

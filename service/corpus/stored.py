@@ -28,7 +28,9 @@ OCCURRENCES = pl.Schema(
 )
 # `name` is the path that a missing id was made from, and null where the record had an id of its own.
 # `reading` is the `Reading` that gave the record, and null for a stream and in format 1.
-STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String(), "reading": pl.String()})
+# `fields` are the record's other columns, and null where it had none.
+FIELDS = pl.List(pl.Struct({"name": pl.String(), "text": pl.String()}))
+STORED_OCCURRENCES = pl.Schema({**OCCURRENCES, "name": pl.String(), "reading": pl.String(), "fields": FIELDS})
 SKIPPED = pl.Schema({"file": pl.String, "row": pl.Int64, "reason": pl.String})
 REPLACEMENTS = pl.Schema({"old": pl.String, "new": pl.String})
 
@@ -66,6 +68,11 @@ class Corpus:
         return self.occurrences.filter(pl.col("document").is_first_distinct())
 
     @cached_property
+    def fields(self) -> pl.Series:
+        """The other columns of each of `occurrences`, as a list of `name` and `text`."""
+        return self._read(self.manifest.occurrences, pl.Schema({"fields": FIELDS})).to_series()
+
+    @cached_property
     def skipped(self) -> pl.DataFrame:
         """The files and records that ingest could not use, each with its reason."""
         return self._read(self.manifest.skipped, SKIPPED)
@@ -95,8 +102,9 @@ class Corpus:
         return self._read(name, TEXTS)
 
     def named(self, name: str) -> pl.DataFrame:
-        """Return the occurrences with this id or hash, of which there must be one."""
-        found = self.occurrences.filter((pl.col("id") == str(name)) | (pl.col("hash") == str(name)))
+        """Return the occurrences with this id or hash, of which there must be one, and each `occurrence` number."""
+        numbered = self.occurrences.with_row_index("occurrence")
+        found = numbered.filter((pl.col("id") == str(name)) | (pl.col("hash") == str(name)))
         if found.is_empty():
             raise InputError(f"No document has the id {name!r}. `termweave search` prints ids.")
         return found

@@ -85,7 +85,7 @@ def commit(
 
 
 def corpus_hash(occurrences: pl.DataFrame) -> str | None:
-    """Hash what sorted occurrences say of their documents, leaving out where the files lay."""
+    """Hash what sorted occurrences say of their documents, leaving out their other columns and the files."""
     if occurrences.is_empty():
         return None
     date, labels = pl.col("date").dt.epoch("us").cast(pl.String), pl.col("labels").list.join("\0")

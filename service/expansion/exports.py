@@ -16,7 +16,7 @@ from termweave.service.build.stored import Build
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.saved import Run
 from termweave.service.search.index import Index
-from termweave.service.search.query import Near, Query, either, parse, phrases, write
+from termweave.service.search.query import Near, Operation, Query, either, parse, phrases, write
 from termweave.service.storage.names import slug
 from termweave.service.storage.spreadsheet import to_csv
 from termweave.service.text.tokens import Mark
@@ -96,6 +96,7 @@ def elasticsearch(export: Export) -> str:
         if isinstance(query, Near):
             sides = clause(either(query.left)), clause(either(query.right))
             return {"bool": {"must": [*sides, any_of(export.pairs(query), slop=query.gap)]}}
+        assert isinstance(query, Operation)  # An expansion writes no other kind of query.
         occurrence = {"AND": "must", "OR": "should", "NOT": "must_not"}[query.operator]
         return {"bool": {occurrence: [clause(operand) for operand in query.operands]}}
 

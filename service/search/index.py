@@ -1,13 +1,13 @@
 """Which documents hold a word or phrase, and where."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, partial, reduce
 from itertools import chain
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import (
     Ints,
@@ -15,7 +15,6 @@ from termweave.service.compute.arrays import (
     Matrix,
     blocks,
     flatten,
-    index_in,
     offsets_of,
     owners,
     search_in,
@@ -24,11 +23,23 @@ from termweave.service.compute.arrays import (
 )
 from termweave.service.compute.parallel import in_threads
 from termweave.service.search.lexicon import Lexicon
-from termweave.service.text.spellings import fold, parts
-from termweave.service.text.tokenise import tokenise
+from termweave.service.search.patterns import Patterns, walk
+from termweave.service.text.folding import search_words
+from termweave.service.text.identifiers import (
+    Identifier,
+    holds,
+    identifiers_in,
+    may_hold_identifier,
+    refang,
+    tokenise_addresses,
+)
+from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Mark, Tokens
+from termweave.service.text.written import written
 
 _REMEMBERED = 10_000
+_AROUND = 2
+"""Tokens on either side of a match that tell whether an identifier is whole."""
 
 
 @dataclass(frozen=True)
@@ -40,21 +51,12 @@ class Found:
     ends: Ints
     words: Ints
     """How many words of its document come before each."""
+    lengths: Ints
+    """How many words each takes up."""
 
-
-@dataclass(frozen=True)
-class Patterns:
-    """Phrases as runs of symbols. A symbol is twice a key, plus one if a pause comes before it; negative if unknown."""
-
-    symbols: Ints
-    offsets: Ints
-
-    def names(self, rows: Ints) -> pl.Series:
-        """Return a string for each of some phrases that is equal for equal runs."""
-        taken, offsets = take_runs(self.offsets, rows)
-        symbols = pl.DataFrame({"row": owners(offsets), "symbol": self.symbols[taken]})
-        joined = symbols.group_by("row").agg(pl.col("symbol").cast(pl.String).str.join(" "))
-        return pl.repeat("", len(rows), eager=True).scatter(joined["row"], joined["symbol"])
+    def select(self, rows: Mask) -> "Found":
+        """Keep some matches."""
+        return Found(*(column[rows] for column in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,12 @@ class Index:
 
     tokens: Tokens
     lexicon: Lexicon
+    form_words: Ints
     form_keys: Ints
     form_offsets: Ints
-    """With `form_keys`: the keys of each spelling. A URL has several, and a comma none."""
+    """With those two: the lexicon's words in each spelling, and their keys. A URL has several, and a comma none."""
+    broken: Ints
+    """Three rows, for the words that a line's end may have broken: the two halves' positions, and the whole word."""
     postings: Matrix
     """Keys by documents: how often each holds each."""
     phrases: pl.Series
@@ -87,16 +92,18 @@ class Index:
                 known.clear()
             known.update(runs)
         listed = [runs[phrase] for phrase in phrases]
-        return Patterns(np.concatenate([np.empty(0, int), *listed]), offsets_of(np.array(list(map(len, listed)), int)))
+        symbols = np.concatenate([np.empty(0, int), *listed])
+        return Patterns(symbols, offsets_of(np.array(list(map(len, listed)), int)), _identifiers(phrases))
 
     @cached_property
     def _read_phrases(self) -> dict[str, Ints]:
         return {}
 
     def _read(self, phrases: list[str]) -> list[Ints]:
-        tokens = tokenise(pl.Series(phrases, dtype=pl.String))
-        words, offsets = flatten(parts(fold(tokens.spellings)))
-        symbols, places = _symbols(tokens, np.arange(len(tokens.ids)), self.lexicon.keys_of(words), offsets)
+        tokens = tokenise_addresses(pl.Series(phrases, dtype=pl.String))
+        words, offsets = flatten(search_words(fold(tokens.spellings)))
+        keys = self.lexicon.keys_of(words, tokens.spellings.gather(owners(offsets)))
+        symbols, places = _symbols(tokens, np.arange(len(tokens.ids)), keys, offsets)
         return np.split(symbols, np.searchsorted(places, tokens.offsets[1:-1]))
 
     def signatures(self, phrases: Sequence[str]) -> pl.Series:
@@ -105,25 +112,26 @@ class Index:
         return replace(patterns, symbols=patterns.symbols >> 1).names(np.arange(len(phrases))).rename("signature")
 
     def with_phrases(self, texts: Sequence[str]) -> "Index":
-        """Return an index that has counted those of `texts` that are phrases."""
+        """Return an index that has counted those of `texts` that are phrases or identifiers."""
         patterns = self.patterns(texts)
-        rows = np.flatnonzero(np.diff(patterns.offsets) > 1)
+        rows = np.flatnonzero(~patterns.is_plain_word)
         named = pl.DataFrame({"name": patterns.names(rows), "row": rows}).unique("name", keep="first").sort("name")
         counts = self.count([texts[row] for row in named["row"]])
-        return replace(self, phrases=named["name"], phrase_postings=_narrow(counts))
+        return replace(self, phrases=named["name"], phrase_postings=narrow(counts))
 
     def count(self, phrases: Sequence[str]) -> Matrix:
         """Return phrases by documents: how often each holds each."""
         patterns = self.patterns(phrases)
         lengths = np.diff(patterns.offsets)
-        is_word = lengths == 1
+        is_word = patterns.is_plain_word
+        is_longer = (lengths > 0) & ~is_word
         keys = np.full(len(phrases), -1)
         keys[is_word] = patterns.symbols[patterns.offsets[:-1][is_word]] >> 1
-        longer = np.flatnonzero(lengths > 1)
+        longer = np.flatnonzero(is_longer)
         counted = np.full(len(phrases), -1)
         if len(longer):
             counted[longer] = search_in(patterns.names(longer), self.phrases)
-        found = self._find(patterns, (lengths > 1) & (counted < 0))
+        found = self._find(patterns, is_longer & (counted < 0))
         others = tally(found.phrases, self.tokens.document_of(found.starts), (len(phrases), self.documents))
         return _rows(self.postings, keys) + (_rows(self.phrase_postings, counted) + others)
 
@@ -135,38 +143,85 @@ class Index:
         if not whole_tokens:
             return found
         taken, offsets = take_runs(np.stack([found.starts, found.ends], axis=1).ravel(), 2 * np.arange(len(found.ends)))
-        whole = (
-            np.diff(offsets_of(np.diff(self.form_offsets)[self.tokens.ids[taken]])[offsets]) == lengths[found.phrases]
-        )
-        return Found(*(column[whole] for column in vars(found).values()))
+        words = np.diff(offsets_of(np.diff(self.form_offsets)[self.tokens.ids[taken]])[offsets])
+        return found.select(words == lengths[found.phrases])
 
     def _find(self, patterns: Patterns, asked: Mask, documents: Ints | None = None) -> Found:
         unknown = np.diff(offsets_of(patterns.symbols < 0)[patterns.offsets]) > 0
         phrases = np.flatnonzero(asked & ~unknown)
         if documents is None:
             documents = self._candidates(patterns, phrases)
+        if not len(phrases):
+            documents = documents[:0]
+        with_broken = np.intersect1d(documents, self._documents_with_broken)
+        pieces = chain(
+            self._scan(documents, partial(self._as_written, patterns, phrases)),
+            self._scan(with_broken, partial(self._mended, patterns, phrases)),
+        )
+        found = _joined(pieces)
+        return found.select(self._hold_identifiers(patterns, found)) if patterns.identifiers else found
 
-        def read(span: tuple[int, int]) -> list[tuple[Ints, ...]]:
-            positions, offsets = take_runs(self.tokens.offsets, documents[slice(*span)])
-            symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
-            matches: list[tuple[Ints, ...]] = []
-            first_words = np.searchsorted(places, offsets)
-            for matched, starts, ends in _walk(patterns, phrases, symbols):
-                following = np.searchsorted(first_words, starts, "right")
-                inside = ends < first_words[following]
-                columns = (
-                    matched,
-                    positions[places[starts]],
-                    positions[places[ends]] + 1,
-                    starts - first_words[following - 1],
-                )
-                matches.append(tuple(column[inside] for column in columns))
-            return matches
+    def locate_words(self, words: Mask, documents: Ints | None = None) -> Found:
+        """Find every use of some of the lexicon's words, as written and not by lemma."""
+        if documents is None:
+            documents = np.unique(self.postings[np.unique(self.lexicon.keys[words])].indices)
 
+        def read(positions: Ints, offsets: Ints) -> list[Found]:
+            taken, word_offsets = take_runs(self.form_offsets, self.tokens.ids[positions])
+            first_words, places = word_offsets[offsets], owners(word_offsets)
+            heads, tails, whole = self._broken_among(positions)
+            single = np.flatnonzero(words[self.form_words[taken]])
+            starts = np.concatenate([single, word_offsets[heads[words[whole]]]])
+            ends = np.concatenate([single, word_offsets[tails[words[whole]]]])
+            return [_found(np.zeros_like(starts), starts, ends, positions[places], first_words)]
+
+        return _joined(self._scan(documents, read))
+
+    def _scan(self, documents: Ints, read: Callable[[Ints, Ints], list[Found]]) -> Iterator[Found]:
+        """Give `read` the positions of the tokens of a few documents at a time, and where each starts among them."""
         lengths = self.tokens.offsets[documents + 1] - self.tokens.offsets[documents]
-        spans = blocks(offsets_of(lengths)) if len(phrases) else ()
-        found = [(np.empty(0, np.int64),) * 4, *chain.from_iterable(in_threads(read, spans))]
-        return Found(*(np.concatenate(column) for column in zip(*found, strict=True)))
+        spans = blocks(offsets_of(lengths)) if len(documents) else ()
+        pieces = in_threads(lambda span: read(*take_runs(self.tokens.offsets, documents[slice(*span)])), spans)
+        return chain.from_iterable(pieces)
+
+    def _as_written(self, patterns: Patterns, phrases: Ints, positions: Ints, offsets: Ints) -> list[Found]:
+        symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
+        first_words, token_of = np.searchsorted(places, offsets), positions[places]
+        return [_found(*match, token_of, first_words) for match in walk(patterns, phrases, symbols)]
+
+    def _mended(self, patterns: Patterns, phrases: Ints, positions: Ints, offsets: Ints) -> list[Found]:
+        """Find the matches that need a broken word to be read as one."""
+        symbols, places = _symbols(self.tokens, positions, self.form_keys, self.form_offsets)
+        first_words, token_of = np.searchsorted(places, offsets), positions[places]
+        heads, tails, whole = self._broken_among(positions)
+        heads, tails = np.searchsorted(places, heads), np.searchsorted(places, tails)
+        symbols[heads] = 2 * self.lexicon.keys[whole] + (symbols[heads] & 1)
+        kept = np.delete(np.arange(len(symbols)), tails)
+        is_head = np.isin(kept, heads)
+        found = []
+        for matched, starts, ends in walk(patterns, phrases, symbols[kept]):
+            firsts, lasts = kept[starts], kept[ends] + is_head[ends]
+            is_new = lasts - firsts > ends - starts
+            found.append(_found(matched[is_new], firsts[is_new], lasts[is_new], token_of, first_words))
+        return found
+
+    @cached_property
+    def _documents_with_broken(self) -> Ints:
+        return self.tokens.document_of(self.broken[0])
+
+    def _broken_among(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return the places of the heads and tails among the sorted `positions`, and the words that they make."""
+        heads, tails, whole = self.broken[:, np.isin(self.broken[0], positions, kind="table")]
+        return np.searchsorted(positions, heads), np.searchsorted(positions, tails), whole
+
+    def _hold_identifiers(self, patterns: Patterns, found: Found) -> Mask:
+        """Tell which matches have their phrase's identifiers in their text, and not just the same words."""
+        is_right = ~patterns.is_exact[found.phrases]
+        doubtful = found.select(~is_right)
+        texts = refang(fold(written(self.tokens, doubtful.starts, doubtful.ends, around=_AROUND)))
+        check = cache(lambda phrase, text: all(holds(text, identifier) for identifier in patterns.identifiers[phrase]))
+        is_right[~is_right] = list(map(check, doubtful.phrases.tolist(), texts))
+        return is_right
 
     def _candidates(self, patterns: Patterns, phrases: Ints) -> Ints:
         """Return the documents worth reading: for a few phrases, those that hold all the words of one."""
@@ -181,21 +236,13 @@ class Index:
         return np.flatnonzero(holding)
 
 
-def make_index(tokens: Tokens, words: pl.Series, lexicon: Lexicon) -> Index:
-    """Index tokens. `words` gives each spelling's folded form."""
-    pieces, form_offsets = flatten(parts(words))
-    form_keys = lexicon.keys[index_in(pieces, lexicon.words)]
-    keys = int(lexicon.keys.max(initial=0)) + 1
-
-    def count(block: Tokens) -> Matrix:
-        taken, offsets = take_runs(form_offsets, block.ids)
-        return _narrow(tally(owners(offsets[block.offsets]), form_keys[taken], (len(block.offsets) - 1, keys)))
-
-    postings = vstack(list(in_threads(count, tokens.blocks())), format="csr").T.tocsr()
-    return Index(tokens, lexicon, form_keys, form_offsets, postings, pl.Series(dtype=pl.String), postings[:0])
+def _identifiers(phrases: Sequence[str]) -> dict[int, list[Identifier]]:
+    rows = [row for row, phrase in enumerate(phrases) if may_hold_identifier(phrase)]
+    texts = refang(fold(pl.Series([phrases[row] for row in rows], dtype=pl.String))) if rows else ()
+    return {row: found for row, text in zip(rows, texts, strict=True) if (found := identifiers_in(text))}
 
 
-def _narrow(counts: Matrix) -> Matrix:
+def narrow(counts: Matrix) -> Matrix:
     """Keep counts in as few bytes as they need."""
     data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
     return csr_array((data, counts.indices.copy(), counts.indptr), counts.shape)
@@ -215,29 +262,13 @@ def _symbols(tokens: Tokens, positions: Ints, form_keys: Ints, form_offsets: Int
     return 2 * form_keys[taken].astype(np.int64) + (np.diff(pauses, prepend=0) > 0), places
 
 
-def _walk(patterns: Patterns, phrases: Ints, text: Ints) -> list[tuple[Ints, Ints, Ints]]:
-    """Walk a trie of the phrases from every place in `text` at once; return (phrase, first, last) of the matches."""
-    lengths = np.diff(patterns.offsets)
-    size = 2 + max(text.max(initial=0), patterns.symbols.max(initial=0))
-    heads = np.zeros(size, bool)
-    heads[patterns.symbols[patterns.offsets[phrases]] | 1] = True
-    starts = np.flatnonzero(heads[text | 1])
-    nodes, at = np.zeros(len(phrases), np.int64), np.zeros(len(starts), np.int64)
-    matches: list[tuple[Ints, Ints, Ints]] = []
-    depth = 0
-    while len(phrases) and len(starts):
-        room = starts + depth < len(text)
-        pause = int(depth == 0)  # What comes before a phrase does not matter.
-        steps = nodes * size + (patterns.symbols[patterns.offsets[phrases] + depth] | pause)
-        edges, nodes = np.unique(steps, return_inverse=True)
-        steps = at[room] * size + (text[starts[room] + depth] | pause)
-        at = np.minimum(np.searchsorted(edges, steps), len(edges) - 1)
-        alive = edges[at] == steps
-        starts, at = starts[room][alive], at[alive]
-        ended = lengths[phrases] == depth + 1
-        endings = tally(nodes[ended], phrases[ended], (len(edges), len(lengths)))
-        taken, offsets = take_runs(endings.indptr, at)
-        first = starts[owners(offsets)]
-        matches.append((endings.indices[taken], first, first + depth))
-        phrases, nodes, depth = phrases[~ended], nodes[~ended], depth + 1
-    return matches
+def _found(phrases: Ints, starts: Ints, ends: Ints, token_of: Ints, first_words: Ints) -> Found:
+    """Describe matches by their first and last words, leaving out those that run into the next document."""
+    following = np.searchsorted(first_words, starts, "right")
+    found = Found(phrases, token_of[starts], token_of[ends] + 1, starts - first_words[following - 1], ends - starts + 1)
+    return found.select(ends < first_words[following])
+
+
+def _joined(pieces: Iterable[Found]) -> Found:
+    columns = [(np.empty(0, np.int64),) * len(fields(Found)), *(vars(piece).values() for piece in pieces)]
+    return Found(*map(np.concatenate, zip(*columns, strict=True)))

@@ -1,37 +1,31 @@
-"""The query language: words, quoted phrases, NEAR/n, AND, OR, NOT and brackets."""
+"""Read and write the query language, which docs/search.md describes."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from contextlib import suppress
 
 from termweave.loaders.errors import InputError
+from termweave.service.search.lexemes import NEAR, Lexeme, QuerySyntaxError, lex
+from termweave.service.search.nodes import (
+    Exact,
+    Field,
+    Fuzzy,
+    Near,
+    Operation,
+    Query,
+    Sloppy,
+    Term,
+    TermsNear,
+    Wildcard,
+    terms,
+)
+
+__all__ = ["MOST_DEPTH", "Near", "Operation", "Query", "either", "listed", "parse", "phrases", "quote", "write"]
 
 MOST_DEPTH = 100
-_OPERATORS = ("AND", "OR", "NOT")
-_NEAR = re.compile(r"NEAR/([0-9]{1,6})", re.IGNORECASE)
-_LEXEME = re.compile(r'["“”][^"“”]*["“”]?|[()]|[^\s()"“”]+')
-
-
-@dataclass(frozen=True)
-class Operation:
-    """An operator and what it applies to."""
-
-    operator: Literal["AND", "OR", "NOT"]
-    operands: tuple["Query", ...]
-
-
-@dataclass(frozen=True)
-class Near:
-    """One of the `left` words or phrases and one of the `right`, in either order, with at most `gap` words between."""
-
-    left: tuple[str, ...]
-    right: tuple[str, ...]
-    gap: int
-
-
-Query: TypeAlias = str | Operation | Near
-"""A string is a word or a phrase."""
+MOST_EDITS = 2
+"""As in Lucene. More would match most short words."""
+_WILDCARD_IN_PHRASE = re.compile(r"\w\*|(?<!\\)\*\w|(?:^|\s)\*(?:\s|$)")
 
 
 def parse(text: str) -> Query:
@@ -40,93 +34,133 @@ def parse(text: str) -> Query:
     >>> parse('tax "credit card"')
     Operation(operator='AND', operands=('tax', 'credit card'))
     """
-    lexemes = _LEXEME.findall(text)[::-1]
+    try:
+        return _Parser(text).whole()
+    except QuerySyntaxError as error:
+        example = 'tax AND ("credit card" OR loan) NOT fee'
+        raise InputError(f"The query {text[:200]!r} {error}. Write it like: {example}") from error
 
-    def fail(problem: str) -> InputError:
-        return InputError(f'The query {text[:200]!r} {problem}. Write it like: tax AND ("credit card" OR loan) NOT fee')
 
-    def any_of(depth: int) -> Query:
-        operands = [both(depth)]
-        while lexemes and lexemes[-1] == "OR":
-            lexemes.pop()
-            operands.append(both(depth))
-        return Operation("OR", tuple(operands)) if operands[1:] else operands[0]
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._lexemes = list(lex(text))[::-1]
+        self._in_field = False
 
-    def both(depth: int) -> Query:
-        operands = [negated(depth)]
-        while lexemes and lexemes[-1] not in ("OR", ")"):
-            if lexemes[-1] == "AND":
-                lexemes.pop()
-            operands.append(negated(depth))
-        return Operation("AND", tuple(operands)) if operands[1:] else operands[0]
-
-    def negated(depth: int) -> Query:
-        if depth > MOST_DEPTH:
-            raise fail(f"is nested more than {MOST_DEPTH} deep")
-        if lexemes[-1:] == ["NOT"]:
-            lexemes.pop()
-            return Operation("NOT", (negated(depth + 1),))
-        query = single(depth)
-        while lexemes and lexemes[-1].isupper() and (near := _NEAR.fullmatch(lexemes[-1])):
-            lexemes.pop()
-            query = Near(alternatives(query), alternatives(single(depth)), int(near[1]))
+    def whole(self) -> Query:
+        query = self._any_of(0)
+        if self._lexemes:
+            raise QuerySyntaxError("has a bracket that was not opened")
         return query
 
-    def alternatives(query: Query) -> tuple[str, ...]:
-        if isinstance(query, str):
-            return (query,)
-        if isinstance(query, Near) or query.operator != "OR":
-            raise fail("has a side of NEAR that is not a word, a phrase, or several of them joined by OR")
-        return tuple(phrase for operand in query.operands for phrase in alternatives(operand))
+    def _take(self, kind: str) -> Lexeme | None:
+        return self._lexemes.pop() if self._lexemes and self._lexemes[-1].kind == kind else None
 
-    def single(depth: int) -> Query:
-        if not lexemes:
-            raise fail("ends where a word should follow")
-        lexeme: str = lexemes.pop()
-        if lexeme == "(":
-            inner = any_of(depth + 1)
-            if not lexemes:
-                raise fail("has a bracket that is not closed")
-            lexemes.pop()
+    def _any_of(self, depth: int) -> Query:
+        operands = [self._all_of(depth)]
+        while self._take("OR"):
+            operands.append(self._all_of(depth))
+        return Operation("OR", tuple(operands)) if operands[1:] else operands[0]
+
+    def _all_of(self, depth: int) -> Query:
+        operands = [self._negated(depth)]
+        while self._lexemes and self._lexemes[-1].kind not in ("OR", ")"):
+            self._take("AND")
+            operands.append(self._negated(depth))
+        return Operation("AND", tuple(operands)) if operands[1:] else operands[0]
+
+    def _negated(self, depth: int) -> Query:
+        if depth > MOST_DEPTH:
+            raise QuerySyntaxError(f"is nested more than {MOST_DEPTH} deep")
+        if self._take("NOT"):
+            return Operation("NOT", (self._negated(depth + 1),))
+        query = self._single(depth)
+        while operator := self._take("NEAR"):
+            gap = int(NEAR.sub(r"\1", operator.text))
+            query = _near(_alternatives(query), _alternatives(self._single(depth)), gap)
+        return query
+
+    def _single(self, depth: int) -> Query:
+        if self._take("("):
+            inner = self._any_of(depth + 1)
+            if not self._take(")"):
+                raise QuerySyntaxError("has a bracket that is not closed")
             return inner
-        if lexeme in (*_OPERATORS, ")") or (lexeme.isupper() and _NEAR.fullmatch(lexeme)):
-            raise fail(f"has {lexeme} where a word should be")
-        if lexeme[0] in '"“”':
-            if len(lexeme) < 2 or lexeme[-1] not in '"“”':
-                raise fail("has a quotation mark that is not closed")
-            return lexeme[1:-1]
-        if lexeme in ("and", "or", "not") or _NEAR.fullmatch(lexeme):
-            raise fail(f"has a lower-case {lexeme!r}: write {lexeme.upper()} for the operator, or quote the word")
-        if "*" in lexeme or (lexeme[0] == "-" and lexeme[1:2].isalpha()):
-            raise fail(
-                f"has {lexeme!r}, but wildcards and a leading minus are not supported: use OR and NOT, or quote it"
-            )
-        return lexeme
+        if field := self._take("field"):
+            if self._in_field:
+                raise QuerySyntaxError(f"has the field {field.text}: inside another field")
+            self._in_field = True
+            value = self._single(depth)
+            self._in_field = False
+            return Field(field.text, value)
+        is_exact = self._take("=")
+        if not self._lexemes:
+            raise QuerySyntaxError("ends where a word should follow")
+        lexeme = self._lexemes.pop()
+        if lexeme.kind not in ("quoted", "word"):
+            raise QuerySyntaxError(f"has {lexeme.text} where a word should be")
+        term = _phrase(lexeme) if lexeme.kind == "quoted" else _word(lexeme.text)
+        if not is_exact:
+            return term
+        if not isinstance(term, str):
+            raise QuerySyntaxError("has = before a wildcard or a ~, but an exact spelling can have neither")
+        return Exact(term)
 
-    query = any_of(0)
-    if lexemes:
-        raise fail("has a bracket that was not opened")
-    return query
+
+def _phrase(lexeme: Lexeme) -> str | Sloppy:
+    if lexeme.suffix == "*" or (len(lexeme.text.split()) > 1 and _WILDCARD_IN_PHRASE.search(lexeme.text)):
+        raise QuerySyntaxError("has a wildcard in a phrase, which is not supported: write steam NEAR/0 eng*")
+    text = lexeme.text.replace(r"\*", "*")
+    if "^" in lexeme.suffix:
+        raise QuerySyntaxError(f"has {lexeme.suffix!r}, but boosts are not supported: leave out the ^")
+    if lexeme.suffix and not re.fullmatch("~[0-9]{1,6}", lexeme.suffix):
+        raise QuerySyntaxError(f"has {lexeme.suffix!r} after a phrase, where ~ takes a whole number of moves")
+    return Sloppy(text, int(lexeme.suffix[1:])) if lexeme.suffix else text
+
+
+def _word(text: str) -> Term:
+    # In a URL, a question mark starts the parameters.
+    is_wild = "*" in text or ("?" in text and not re.search(r"//|\.\w+/", text))
+    if fuzzy := re.fullmatch(r"(.+)~([0-9.]*)", text):
+        word, edits = fuzzy[1], fuzzy[2] or str(MOST_EDITS)
+        if is_wild or edits not in map(str, range(MOST_EDITS + 1)):
+            raise QuerySyntaxError(f"has {text!r}, but a fuzzy word takes ~1 or ~2, and no wildcard")
+        return Fuzzy(word, int(edits))
+    return Wildcard(text) if is_wild else text
+
+
+def _alternatives(query: Query) -> tuple[Term, ...]:
+    if isinstance(query, Term):
+        return (query,)
+    if not isinstance(query, Operation) or query.operator != "OR":
+        raise QuerySyntaxError("has a side of NEAR that is not a word, a phrase, or several of them joined by OR")
+    return tuple(term for operand in query.operands for term in _alternatives(operand))
+
+
+def _near(left: tuple[Term, ...], right: tuple[Term, ...], gap: int) -> Near | TermsNear:
+    plain_left, plain_right = (tuple(term for term in side if isinstance(term, str)) for side in (left, right))
+    is_plain = (plain_left, plain_right) == (left, right)
+    return Near(plain_left, plain_right, gap) if is_plain else TermsNear(left, right, gap)
 
 
 def quote(term: str) -> str:
     """Write a word or phrase so that `parse` reads it back as one."""
-    plain = re.fullmatch(r'[^\s()"“”*-][^\s()"“”*]*', term) and term.upper() not in _OPERATORS
-    return term if plain and not _NEAR.fullmatch(term) else '"' + re.sub('["“”]', " ", term) + '"'
+    with suppress(QuerySyntaxError):
+        # An apostrophe at the start could be closed by one in a later word.
+        if not term.startswith(tuple("-'‘’‚[{=")) and term.upper() not in ("AND", "OR", "NOT", "TO"):
+            return term if _Parser(term).whole() == term else _in_quotes(term)
+    return _in_quotes(term)
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + re.sub('["“”＂]', " ", text).replace("*", r"\*") + '"'
 
 
 def phrases(query: Query, *, positive: bool | None = None) -> Iterator[str]:
-    """Yield the words and phrases of a query: all, or those that a match must hold (or must lack)."""
-    if not isinstance(query, Operation):
-        if positive is not False:
-            yield from [query] if isinstance(query, str) else (*query.left, *query.right)
-        return
-    flipped = not positive if query.operator == "NOT" and positive is not None else positive
-    for operand in query.operands:
-        yield from phrases(operand, positive=flipped)
+    """Yield the plain words and phrases of a query: all, or those that a match must hold (or must lack)."""
+    return (term for term in terms(query, positive=positive) if isinstance(term, str))
 
 
-def either(alternatives: Sequence[str]) -> Query:
+def either(alternatives: Sequence[Term]) -> Query:
     """Join words and phrases by OR."""
     return Operation("OR", tuple(alternatives)) if alternatives[1:] else alternatives[0]
 
@@ -147,10 +181,24 @@ def write(
         text = write(part, word, operators, near)
         return f"({text})" if isinstance(part, Operation) and part.operator != "NOT" else text
 
-    if isinstance(query, str):
-        return word(query)
-    if isinstance(query, Near):
-        return near(query) if near else f"{operand(either(query.left))} NEAR/{query.gap} {operand(either(query.right))}"
+    match query:
+        case str():
+            return word(query)
+        case Exact(text):
+            return f"={quote(text)}"
+        case Wildcard(pattern):
+            return pattern
+        case Fuzzy(text, edits):
+            return f"{text}~{edits}"
+        case Sloppy(phrase, slop):
+            return f"{_in_quotes(phrase)}~{slop}"
+        case Field(name, value):
+            text = write(value, word, operators, near)
+            return f"{name}:{text}" if isinstance(value, Term | Sloppy) else f"{name}:({text})"
+        case Near() if near:
+            return near(query)
+        case Near(left, right, gap) | TermsNear(left, right, gap):
+            return f"{operand(either(left))} NEAR/{gap} {operand(either(right))}"
     operands = list(map(operand, query.operands))
     operator = (operators or {}).get(query.operator, query.operator)
     return f"{operator} {operands[0]}" if query.operator == "NOT" else f" {operator} ".join(operands)

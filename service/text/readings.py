@@ -1,7 +1,7 @@
 """Give each token a lemma and a part of speech."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -26,6 +26,8 @@ class Readings:
     """For each of `tokens.spellings`: spelling, word, kind, lemma, wanted, modifier, content."""
     lemmas: dict[str, str]
     """The lemma of each tagged word that needs no guess."""
+    languages: dict[str, str] = field(default_factory=dict)
+    """The language of each word that has its lemma from a dictionary."""
 
 
 def read(

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 import polars as pl
 
+from termweave.service.text.identifiers import DEFANGED_AT, DEFANGED_DOT
 from termweave.service.text.tokenise import ABBREVIATION, EMAIL, EMOJI, RUN, UNSPACED, URL
 
 LONGEST_TERM = 40
@@ -27,13 +28,13 @@ class Kind(IntEnum):
 
 
 def fold(spellings: pl.Series) -> pl.Series:
-    """Remove the differences that search ignores: case, Unicode form and invisible characters."""
+    """Remove the differences that make no other term: case, Unicode form and invisible characters."""
     visible = spellings.str.replace_all(r"[\u00ad\u200b\u200d\u2060]", "")
     return visible.str.normalize("NFKC").str.to_lowercase().str.replace_all("’", "'", literal=True)
 
 
 def parts(words: pl.Series) -> pl.Series:
-    """Split folded tokens into the words that search sees, so that `example.org` is found inside a URL."""
+    """Split folded tokens into the words that classifiers see. Stored ones depend on this, and on `fold`."""
     return words.str.extract_all(rf"\p{{L}}(?:\+\+|#)\B|{RUN}(?:'t\b)?|{EMOJI}")
 
 
@@ -50,7 +51,7 @@ def classify(spellings: pl.Series) -> pl.DataFrame:
     kind = (
         pl.when(~word.str.contains(r"[\p{L}\p{N}]") | word.str.starts_with("'"))
         .then(Kind.SYMBOL)
-        .when(word.str.contains(rf"^(?:{URL}|{EMAIL})$|\[\.\]|{_DOMAIN}"))
+        .when(word.str.contains(rf"^(?:{URL}|{EMAIL})$|{DEFANGED_DOT}|{DEFANGED_AT}|{_DOMAIN}"))
         .then(Kind.ADDRESS)
         .when(~word.str.contains(r"\p{L}") | word.str.contains(_QUANTITY))
         .then(Kind.NUMBER)

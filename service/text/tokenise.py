@@ -1,9 +1,11 @@
 """Split text into tokens.
 
 Text is cut at white space first. Only the distinct chunks are split further, so the costly patterns run once a type.
+Stored classifiers depend on these tokens. A build and a search use `identifiers.tokenise_addresses`.
 """
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -36,7 +38,7 @@ _NAME = "|".join(
         r"(?:[\p{Lu}--Q]\p{Ll}{1,2}|Qa|Qu\p{Ll})['’](?:\p{Ll}{3,}|[\p{Ll}--[lrv]]\p{Ll})\b",
     )
 )
-_TOKEN = "|".join(
+TOKEN = "|".join(
     (
         r"\n\s*\n|\n",
         URL,
@@ -57,8 +59,8 @@ _UNSPACED_RUN = re.compile(
 )
 
 
-def tokenise(texts: pl.Series) -> Tokens:
-    """Return every token of `texts`, punctuation included.
+def tokenise(texts: pl.Series, split: Callable[[pl.Series], pl.Series] | None = None) -> Tokens:
+    """Return every token of `texts`, punctuation included. `split` is another way to turn chunks into tokens.
 
     >>> tokens = tokenise(pl.Series(["Patch CVE-2021-44228, it's log4j-based."]))
     >>> tokens.spellings.gather(tokens.ids).to_list()
@@ -66,7 +68,7 @@ def tokenise(texts: pl.Series) -> Tokens:
     """
     chunks, chunk_offsets = flatten(texts.str.extract_all(r"\S+|\n\s*\n|\n"))
     types, chunk_ids = factorise(chunks)
-    pieces, piece_offsets = flatten(_split(types))
+    pieces, piece_offsets = flatten(split(types) if split else cut_words(types).str.extract_all(TOKEN))
     spellings, piece_ids = factorise(pieces)
     piece_marks = np.repeat(_is_encoded(types).to_numpy() * Mark.NOISE, np.diff(piece_offsets)) | Mark.GLUED
     piece_marks[piece_offsets[:-1][np.diff(piece_offsets) > 0]] -= Mark.GLUED
@@ -86,15 +88,15 @@ def tokenise(texts: pl.Series) -> Tokens:
     )
 
 
-def _split(chunks: pl.Series) -> pl.Series:
+def cut_words(chunks: pl.Series) -> pl.Series:
+    """Put spaces between the words of scripts that are written without them, by ICU's dictionaries."""
     unspaced = chunks.str.contains(UNSPACED).arg_true()
     if len(unspaced):
         chunks = chunks.clone().scatter(unspaced, _cut_words(chunks.gather(unspaced).to_list()))
-    return chunks.str.extract_all(_TOKEN)
+    return chunks
 
 
 def _cut_words(chunks: list[str]) -> list[str]:
-    """Put spaces between the words of scripts that are written without them, by ICU's dictionaries."""
     from icu4py.breakers import WordBreaker
 
     return [_UNSPACED_RUN.sub(lambda run: f" {' '.join(WordBreaker(run[0], 'und'))} ", chunk) for chunk in chunks]

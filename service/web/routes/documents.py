@@ -25,12 +25,13 @@ def router(workspace: Workspace) -> APIRouter:
 
     @routes.get("/search")
     def search(
-        query: Annotated[Text, Query(description="Words, quoted phrases, NEAR/n, AND, OR, NOT and brackets.")],
+        query: Annotated[Text, Query(description="Words, phrases, wildcards, fields, NEAR/n, AND, OR and NOT.")],
         filters: Filters,
         top: Top = 20,
+        offset: Annotated[int, Query(ge=0, description="How many rows to leave out first.")] = 0,
     ) -> Rows:
         """List the occurrences that match, best first, with `id`, `score`, `snippet` and where each was found."""
-        return workspace.search(query, top=top, **vars(filters)).to_dicts()
+        return workspace.search(query, top=top, offset=offset, **vars(filters)).to_dicts()
 
     @routes.get("/show")
     def show(id: Annotated[Text, Query(description="An id or a hash.")], top: Top = 20) -> Rows:

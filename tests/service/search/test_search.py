@@ -6,11 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termweave.service import InputError, Workspace
-from termweave.service.search.index import make_index
-from termweave.service.search.lexicon import make_lexicon
-from termweave.service.text.inflections import Inflections
-from termweave.service.text.spellings import classify
-from termweave.service.text.tokenise import tokenise
+from termweave.service.search.indexing import index_texts
 
 DOCUMENTS = {
     "title": {"title": "OIL Barrels", "text": "Card prices fell.", "date": "2024-01-31T23:30", "label": "Oil"},
@@ -61,6 +57,21 @@ def test_filters(workspace):
     assert ids(since=date(2024, 2, 1)) == ids(source="wire") == ["barrel"]
 
 
+def test_pages_follow_each_other(workspace, cli):
+    every = workspace.search("NOT zebra", top=0)["id"].to_list()
+    pages = [workspace.search("NOT zebra", top=2, offset=offset)["id"].to_list() for offset in (0, 2, 4, 10**30)]
+    assert pages == [every[:2], every[2:4], every[4:], []]
+    printed = cli("search", "NOT zebra", "--offset", 3, "--top", 0, "--workspace", workspace.path, "--format", "json")
+    assert [row["id"] for row in printed.rows] == every[3:]
+    with pytest.raises(InputError, match="offset"):
+        workspace.search("oil", offset=-1)
+
+
+@pytest.mark.parametrize("query", ["need*", "neadle~1", "=needle", '"needle here"~1', "text:needle"])
+def test_every_kind_of_term_is_shown_in_the_snippet(workspace, query):
+    assert "needle" in workspace.search(query)["snippet"].item()
+
+
 def test_a_snippet_is_the_text_around_the_match(workspace):
     assert workspace.search("quickly")["snippet"].item() == DOCUMENTS["barrel"]["text"]
     snippet = workspace.search("needle")["snippet"].item()
@@ -81,9 +92,7 @@ RUNS = st.lists(st.sampled_from("abc"), max_size=8)
     st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=4), max_size=5),
 )
 def test_phrase_counts_match_a_direct_search(documents, phrases):
-    tokens = tokenise(pl.Series([" ".join(words) for words in documents]))
-    forms = classify(tokens.spellings).with_columns(lemma="word")
-    index = make_index(tokens, forms["word"], make_lexicon(forms, {}, Inflections()))
+    index = index_texts(pl.Series([" ".join(words) for words in documents]))
     expected = [
         [sum(words[at : at + len(run)] == run for at in range(len(words))) for words in documents] for run in phrases
     ]

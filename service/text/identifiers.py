@@ -1,0 +1,116 @@
+"""Addresses, handles, hashtags and hashes: how they are written, and where one ends."""
+
+import re
+
+import polars as pl
+
+from termweave.service.text.tokenise import EMAIL, TOKEN, URL, cut_words, tokenise
+from termweave.service.text.tokens import Tokens
+
+DEFANGED_DOT = r"[\[({](?i:\.|dot)[\])}]"
+DEFANGED_AT = r"[\[({](?i:@|at)[\])}]"
+_DOT = rf"(?:\.|{DEFANGED_DOT})"
+_CHARACTER = r"[0-9\p{Latin}\p{Cyrillic}]"
+_LABEL = rf"{_CHARACTER}+(?:[-_]+{_CHARACTER}+)*"
+# After a plain dot, a capitalised word starts a sentence.
+_LAST_LABEL = rf"(?:\.(?:[a-z]{{2,}}|[A-Z]{{2,}}|рф){_CHARACTER}*|{DEFANGED_DOT}{_LABEL})(?:\.[0-9]+)*"
+_NAME = rf"{_LABEL}(?:(?:\.[0-9a-z]|{DEFANGED_DOT}{_CHARACTER})(?:[-_]*{_CHARACTER})*)*{_LAST_LABEL}"
+_MAILBOX = rf"{_CHARACTER}(?:{_CHARACTER}|[_+%-]|{_DOT})*(?:@|{DEFANGED_AT})"
+_ADDRESS_OR_TOKEN = rf"{URL}|(?:{_MAILBOX})?{_NAME}|{EMAIL}|{TOKEN}"
+# Only chunks like these are split wrongly by `TOKEN`: a name with a hyphen and a dot, and a defanged address.
+_SPLIT_WRONGLY = rf"[a-zA-Z0-9]-[a-zA-Z0-9-]+\.[a-zA-Z0-9]|\.[a-zA-Z0-9]+-+[a-zA-Z0-9]|{DEFANGED_DOT}|{DEFANGED_AT}"
+_SPACED = rf" ?(\[(?i:\.|dot)\]|\((?i:dot)\)) ?| ?({DEFANGED_AT}) ?([a-zA-Z0-9-]+{_DOT}[a-zA-Z0-9])"
+
+_PLAIN = {
+    **{f"{left}{word}{right}": "." for word in (".", "dot") for left, right in ("[]", "()", "{}")},
+    **{f"{left}{word}{right}": "@" for word in ("@", "at") for left, right in ("[]", "()", "{}")},
+    "[:]": ":",
+    "[://]": "://",
+    "[/]": "/",
+    **{f"%{ord(sign):02x}": sign for sign in " #&./:=?@"},
+}
+
+# Chinese, Japanese, Korean and Thai put no space around an identifier.
+_W = r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
+_HOST = rf"{_W}+(?:-+{_W}+)*(?:\.{_W}+(?:-+{_W}+)*)*\.(?!\d){_W}{{2,}}"
+_END_OF_HOST = rf"(?!{_W}|@{_W}|(?:-+{_W}+)*\.{_W})"
+_KINDS = {
+    # The kind's own pattern, what may not come before it, and what may not come after.
+    "url": (r"[a-z][a-z0-9]+://\S*\w", rf"(?<!{_W})", _END_OF_HOST),
+    "mail": (rf"{_W}(?:{_W}|[.+-])*@{_HOST}", rf"(?<!{_W})(?<!{_W}[.+-])", _END_OF_HOST),
+    "at_host": (rf"@{_HOST}", "", _END_OF_HOST),
+    "ipv4": (r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\w)", rf"(?<!{_W})(?<!\d\.)", rf"(?!{_W}|\.\d)"),
+    "ipv6": (r"(?:[0-9a-f]{1,4}::?){2,7}[0-9a-f]{1,4}|[0-9a-f]{4}::[0-9a-f]{1,4}", r"(?<![0-9a-f]:)", r"(?!:*\w)"),
+    "host": (_HOST, rf"(?<!{_W})(?<!{_W}-)", _END_OF_HOST),
+    "handle": (r"@\w+(?:-\w+)*", rf"(?<!{_W})", rf"(?![.-]?{_W})"),
+    "tag": (r"#(?!\d+\b)\w+|\$[a-z]+\b", rf"(?<!{_W})", r"(?!\w)"),
+    "ending": (r"\.[a-z]\w*", "", rf"(?!{_W})"),
+    "hash": (r"(?=[a-z]*\d)[a-z0-9]{25,}", r"(?<![a-z0-9])", r"(?![a-z0-9])"),
+}
+_ANY = re.compile(rf"(?<!{_W})(?<![.$])(?:{'|'.join(f'(?P<{kind}>{parts[0]})' for kind, parts in _KINDS.items())})")
+_BOUNDS = {kind: (re.compile(before), re.compile(after)) for kind, (_, before, after) in _KINDS.items()}
+_HINT = re.compile(r"[.@#$:\[({]|[a-zA-Z0-9]{25}")
+_LONGEST = 2_000
+"""Characters of a phrase in which identifiers are looked for. The patterns take quadratic time."""
+
+Identifier = tuple[str, str]
+"""A kind, and the text."""
+
+
+def tokenise_addresses(texts: pl.Series) -> Tokens:
+    """As `tokenise`, but a host name or an e-mail address is one token, also with hyphens or defanged.
+
+    >>> tokenise_addresses(pl.Series(["ann [at] my-shop[.]example"])).spellings.to_list()
+    ['ann[at]my-shop[.]example']
+    """
+    rows = texts.str.contains(r"[\[({](?i:\.|dot|@|at)[\])}]").arg_true()
+    if len(rows):
+        closed = texts.gather(rows)
+        for _ in range(2):  # The dots first, by which an "[at]" is told from one in prose.
+            closed = closed.str.replace_all(_SPACED, "${1}${2}${3}")
+        texts = texts.clone().scatter(rows, closed)
+    return tokenise(texts, _split)
+
+
+def _split(chunks: pl.Series) -> pl.Series:
+    spaced = cut_words(chunks)
+    pieces = spaced.str.extract_all(TOKEN)
+    rows = spaced.str.contains(_SPLIT_WRONGLY).arg_true()
+    if not len(rows):
+        return pieces
+    again = spaced.gather(rows).str.extract_all(_ADDRESS_OR_TOKEN)
+    order = pl.int_range(len(pieces), eager=True).scatter(rows, range(len(pieces), len(pieces) + len(rows)))
+    return pl.concat([pieces, again]).gather(order)
+
+
+def refang(words: pl.Series) -> pl.Series:
+    """Undo the defanging, and a URL's escapes of punctuation, in lower-case text.
+
+    >>> refang(pl.Series(["hxxps[:]//a[.]example/?to=b%40c(dot)example"])).item()
+    'https://a.example/?to=b@c.example'
+    """
+    return words.str.replace_many(_PLAIN).str.replace_many({"hxxp:": "http:", "hxxps:": "https:", "fxp:": "ftp:"})
+
+
+def may_hold_identifier(phrase: str) -> bool:
+    """Turn away most phrases at little cost."""
+    return bool(_HINT.search(phrase))
+
+
+def identifiers_in(phrase: str) -> list[Identifier]:
+    """Return the identifiers of a lower-case, refanged phrase.
+
+    >>> identifiers_in("ask @ann about example.org")
+    [('handle', '@ann'), ('host', 'example.org')]
+    """
+    return [(str(found.lastgroup), found[0]) for found in _ANY.finditer(phrase[:_LONGEST])]
+
+
+def holds(text: str, identifier: Identifier) -> bool:
+    """Tell whether a lower-case, refanged text holds an identifier whole. A host is held by its subdomains too."""
+    kind, wanted = identifier
+    before, after = _BOUNDS[kind]
+    start = text.find(wanted)
+    while start >= 0 and not (before.match(text, start) and after.match(text, start + len(wanted))):
+        start = text.find(wanted, start + 1)
+    return start >= 0
