@@ -9,11 +9,10 @@ import polars as pl
 from termweave.loaders.errors import InputError
 from termweave.service.compute.arrays import Ints, Mask, factorise
 from termweave.service.corpus import predictions
-from termweave.service.corpus.columns import cells
+from termweave.service.corpus.columns import cells, shown_name
 from termweave.service.corpus.stored import Corpus
 from termweave.service.search.finding import wildcard_regex
 from termweave.service.search.index import Index
-from termweave.service.search.indexing import index_texts
 from termweave.service.search.matching import Matcher, combine
 from termweave.service.search.nodes import TEXT_FIELDS, Exact, Field, Operation, Query, Wildcard
 from termweave.service.search.query import write
@@ -47,6 +46,8 @@ class FieldMatcher:
             offsets = self._index.tokens.offsets
             within = (offsets[:-1], self._title_ends) if name == "title" else (self._title_ends, offsets[1:])
             return Matcher(self._index, [query.query], within).matches(query.query)[self._document_of]
+        from termweave.service.search.indexing import index_texts  # It brings the tagger's imports with it.
+
         values = self._values(query.name).drop_nulls()
         texts, text_of = factorise(values["text"])
         index = None if name in _WHOLE or texts.is_empty() else index_texts(texts)
@@ -84,10 +85,10 @@ class FieldMatcher:
         if name in (*_WHOLE, *_WORDED):
             return occurrences.select(text=name).with_row_index("row")
         columns = cells(self._corpus.fields)
-        names = columns["name"].unique().sort().to_list()
-        if same := [other for other in names if _as_typed(other) == _as_typed(typed)]:
+        names = {other: _as_typed(shown_name(other)) for other in columns["name"].unique().sort()}
+        if same := [other for other, as_typed in names.items() if as_typed == _as_typed(typed)]:
             return columns.filter(pl.col("name").is_in(same)).select("row", "text")
-        known = [*TEXT_FIELDS, *_WORDED, *_WHOLE, *dict.fromkeys(map(_as_typed, names))]
+        known = [*TEXT_FIELDS, *_WORDED, *_WHOLE, *dict.fromkeys(names.values())]
         raise InputError(
             f"There is no field {typed!r}. Quote the word if its colon is part of it. "
             f"The fields are {', '.join(known[:_MOST_LISTED])}{' and more' if known[_MOST_LISTED:] else ''}."
@@ -114,4 +115,5 @@ def _equals(name: str, values: pl.Series, term: Query) -> Mask:
         values, wanted = loosen(fold(values)), loosen(fold(wanted))
     if isinstance(term, str):
         return values.eq(wanted.item()).to_numpy()
-    return values.str.contains(f"(?s)^{wildcard_regex(wanted.item(), '.')}$").to_numpy()
+    is_match: Mask = values.str.contains(f"(?s)^{wildcard_regex(wanted.item(), '.')}$").to_numpy()
+    return is_match

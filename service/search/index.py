@@ -149,11 +149,13 @@ class Index:
     def _find(self, patterns: Patterns, asked: Mask, documents: Ints | None = None) -> Found:
         unknown = np.diff(offsets_of(patterns.symbols < 0)[patterns.offsets]) > 0
         phrases = np.flatnonzero(asked & ~unknown)
+        if not len(phrases):
+            return _joined([])
         if documents is None:
             documents = self._candidates(patterns, phrases)
-        if not len(phrases):
-            documents = documents[:0]
-        with_broken = np.intersect1d(documents, self._documents_with_broken)
+        heads, _, whole = self.broken
+        heads = heads[np.isin(self.lexicon.keys[whole], patterns.symbols >> 1)]
+        with_broken = np.intersect1d(documents, self.tokens.document_of(heads)) if len(heads) else heads
         pieces = chain(
             self._scan(documents, partial(self._as_written, patterns, phrases)),
             self._scan(with_broken, partial(self._mended, patterns, phrases)),
@@ -204,10 +206,6 @@ class Index:
             is_new = lasts - firsts > ends - starts
             found.append(_found(matched[is_new], firsts[is_new], lasts[is_new], token_of, first_words))
         return found
-
-    @cached_property
-    def _documents_with_broken(self) -> Ints:
-        return self.tokens.document_of(self.broken[0])
 
     def _broken_among(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
         """Return the places of the heads and tails among the sorted `positions`, and the words that they make."""

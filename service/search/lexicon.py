@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termweave.service.compute.arrays import Ints, factorise, flatten, index_in, search_in
-from termweave.service.text.folding import loosen, search_words
+from termweave.service.compute.arrays import Ints, search_in
+from termweave.service.text.dictionaries import lemma_of
+from termweave.service.text.folding import loosen
 from termweave.service.text.inflections import Inflections
-from termweave.service.text.lemmas import lemma_of
 from termweave.service.text.particles import arabic_stems
-from termweave.service.text.readings import Readings
 from termweave.service.text.spellings import fold
 
-_STEPS = 3
-_BEGINNING = 3
+BEGINNING = 3
 """Letters. A dictionary is slow to open, so it is asked only about a word that begins as one of its language does."""
 
 
@@ -48,7 +46,7 @@ class Lexicon:
         if "\u0621" <= word[0] <= "\u064a":
             yield from arabic_stems(spelling)
         beginnings = self.beginnings()
-        for language in beginnings["language"].filter(beginnings["beginning"] == word[:_BEGINNING]):
+        for language in beginnings["language"].filter(beginnings["beginning"] == word[:BEGINNING]):
             # Search ignores case, but a German dictionary does not.
             for form in dict.fromkeys([spelling.capitalize(), spelling]) if language == "de" else [spelling]:
                 if lemma := lemma_of(form, language):
@@ -58,40 +56,3 @@ class Lexicon:
         found = search_in(words, self.words)
         found[found >= 0] = self.keys[found[found >= 0]]
         return found
-
-
-def make_lexicon(words: pl.Series, readings: Readings, inflections: Inflections) -> Lexicon:
-    """Give a key to each of `words`, and to their lemmas. A word's lemma is the one read, or else a guess."""
-    forms, lemmas = readings.forms, _loose_lemmas(readings)
-    changed = forms["lemma"].filter(forms["lemma"] != forms["word"]).unique()
-    pending = {*words.unique(), *flatten(search_words(changed))[0]}
-    steps: dict[str, str] = {}
-    while pending:
-        steps |= {word: lemmas.get(word) or inflections.guess(word) for word in pending}
-        pending = {steps[word] for word in pending} - steps.keys()
-    table = pl.DataFrame(
-        {"word": list(steps), "lemma": list(steps.values())}, schema={"word": pl.String, "lemma": pl.String}
-    ).sort("word")
-    step = index_in(table["lemma"], table["word"])
-    root = step
-    for _ in range(_STEPS):  # "buildings" to "building" to "build"
-        root = step[root]
-    # Two words can be each other's lemma.
-    _, keys = factorise(table["word"].gather(np.minimum(root, step[root])))
-    foreign = pl.DataFrame(list(readings.languages.items()), {"word": pl.String, "language": pl.String}, orient="row")
-    beginnings = foreign.select("language", beginning=loosen(foreign["word"]).str.head(_BEGINNING))
-    beginnings = beginnings.filter(~pl.col("language").is_in(["ar", "ko"])).unique().sort("beginning", "language")
-    return Lexicon(table["word"], keys, lambda: inflections, lambda: beginnings)
-
-
-def _loose_lemmas(readings: Readings) -> dict[str, str]:
-    """Return the lemmas as search sees them. Of words that differ only in accents, the commonest decides."""
-    schema = {"word": pl.String, "lemma": pl.String}
-    lemmas = pl.DataFrame(list(readings.lemmas.items()), schema, orient="row")
-    counts = readings.forms.select("word", uses=readings.tokens.counts()).group_by("word").sum()
-    words = counts.join(lemmas, on="word", how="full", coalesce=True)
-    words = words.with_columns(loose=loosen(words["word"]))
-    words = words.filter(pl.col("lemma").is_not_null().any().over("loose"))
-    chosen = words.sort("uses", "word", descending=True, nulls_last=True).unique("loose", keep="first")
-    chosen = chosen.drop_nulls("lemma")
-    return dict(zip(chosen["loose"], loosen(chosen["lemma"]), strict=True))

@@ -1,6 +1,7 @@
 """Addresses, handles, hashtags and hashes: how they are written, and where one ends."""
 
 import re
+from functools import cache
 
 import polars as pl
 
@@ -47,8 +48,8 @@ _KINDS = {
     "ending": (r"\.[a-z]\w*", "", rf"(?!{_W})"),
     "hash": (r"(?=[a-z]*\d)[a-z0-9]{25,}", r"(?<![a-z0-9])", r"(?![a-z0-9])"),
 }
-_ANY = re.compile(rf"(?<!{_W})(?<![.$])(?:{'|'.join(f'(?P<{kind}>{parts[0]})' for kind, parts in _KINDS.items())})")
-_BOUNDS = {kind: (re.compile(before), re.compile(after)) for kind, (_, before, after) in _KINDS.items()}
+_ANY = rf"(?<!{_W})(?<![.$])(?:{'|'.join(f'(?P<{kind}>{parts[0]})' for kind, parts in _KINDS.items())})"
+_compiled = cache(re.compile)  # Not at import: a search for plain words needs none of them.
 _HINT = re.compile(r"[.@#$:\[({]|[a-zA-Z0-9]{25}")
 _LONGEST = 2_000
 """Characters of a phrase in which identifiers are looked for. The patterns take quadratic time."""
@@ -63,7 +64,7 @@ def tokenise_addresses(texts: pl.Series) -> Tokens:
     >>> tokenise_addresses(pl.Series(["ann [at] my-shop[.]example"])).spellings.to_list()
     ['ann[at]my-shop[.]example']
     """
-    rows = texts.str.contains(r"[\[({](?i:\.|dot|@|at)[\])}]").arg_true()
+    rows = texts.str.contains(f"{DEFANGED_DOT}|{DEFANGED_AT}").arg_true()
     if len(rows):
         closed = texts.gather(rows)
         for _ in range(2):  # The dots first, by which an "[at]" is told from one in prose.
@@ -103,13 +104,13 @@ def identifiers_in(phrase: str) -> list[Identifier]:
     >>> identifiers_in("ask @ann about example.org")
     [('handle', '@ann'), ('host', 'example.org')]
     """
-    return [(str(found.lastgroup), found[0]) for found in _ANY.finditer(phrase[:_LONGEST])]
+    return [(str(found.lastgroup), found[0]) for found in _compiled(_ANY).finditer(phrase[:_LONGEST])]
 
 
 def holds(text: str, identifier: Identifier) -> bool:
     """Tell whether a lower-case, refanged text holds an identifier whole. A host is held by its subdomains too."""
     kind, wanted = identifier
-    before, after = _BOUNDS[kind]
+    before, after = map(_compiled, _KINDS[kind][1:])
     start = text.find(wanted)
     while start >= 0 and not (before.match(text, start) and after.match(text, start + len(wanted))):
         start = text.find(wanted, start + 1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import polars as pl
 
 from termweave.service.compute.arrays import factorise, take_runs
 from termweave.service.text import particles
+from termweave.service.text.dictionaries import lemma_of
 from termweave.service.text.languages import function_words
 from termweave.service.text.readings import Readings
 from termweave.service.text.spellings import Kind, fold
@@ -21,9 +21,10 @@ _SCRIPTS = {
     "Hangul": ("ko",),
     "Hebrew": ("he", "yi"),
 }
-_DICTIONARY_OF = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
 _ENOUGH_USES, _ENOUGH_SHARE = 2_000, 0.001
 """A language needs this many of the corpus's words, or this share. Less is a stray guess, not worth a dictionary."""
+_SHARED_USES, _SHARED_SHARE = 3, 0.05
+"""A word is shared if other languages have this many of its uses, or this share."""
 
 Task = tuple[str, list[str]]
 """A language, and spellings."""
@@ -41,55 +42,47 @@ def lemmatise(
         return readings
     groups = words.partition_by("language")
     found = run([(group["language"][0], group["spelling"].to_list()) for group in groups])
-    lemmas = pl.Series([lemma for listed in found for lemma in listed], dtype=pl.String)
-    words = pl.concat(groups).with_columns(lemma=fold(lemmas)).drop_nulls("lemma")
+    words = pl.concat(_with_lemmas(group, lemmas) for group, lemmas in zip(groups, found, strict=True))
     lemma, known = pl.col("lemma"), readings.forms["word"].implode()
     is_real = lemma.is_in(known) | ((pl.col("language") == "ko") & (pl.len().over(lemma) > 1))
     words = words.with_columns(term=pl.when(is_real).then(lemma).otherwise(pl.col("word").first().over(lemma)))
     term = pl.col("word").replace_strict(words["word"], words["term"], default=lemma, return_dtype=pl.String)
+    is_content = ~pl.col("word").is_in(words.filter("is_function")["word"].implode())
     # A lemma that the corpus lacks is its own, whatever an English guess would make of its ending.
     unseen = {text: text for text in words.filter(~lemma.is_in(known))["lemma"]}
     return replace(
         readings,
-        forms=readings.forms.with_columns(lemma=term),
+        forms=readings.forms.with_columns(pl.col("wanted", "modifier", "content") & is_content, lemma=term),
         lemmas=readings.lemmas | unseen | dict(words.select("word", "lemma").iter_rows()),
         languages=dict(words.select("word", "language").iter_rows()),
     )
 
 
 def look_up(task: Task) -> list[str | None]:
-    """Return the lemma of each spelling, or None if it is not known.
-
-    A function word stays as it is, or the German "war" would make the English one a form of "sein".
-    """
+    """Return the lemma of each spelling, or None if it is not known."""
     language, spellings = task
     if language == "ko":
         return [particles.korean_stem(spelling) for spelling in spellings]
-    stops = set(function_words(language))
-    listed = [None if spelling.lower() in stops else lemma_of(spelling, language) for spelling in spellings]
-    if language == "ar":
-        nouns = set(filter(None, map(particles.after_article, spellings)))
-        pairs = zip(spellings, listed, strict=True)
-        return [word if word in stops else particles.arabic_lemma(word, nouns, lemma) for word, lemma in pairs]
-    return [spelling if spelling.lower() in stops else lemma for spelling, lemma in zip(spellings, listed, strict=True)]
+    listed = [lemma_of(spelling, language) for spelling in spellings]
+    if language != "ar":
+        return listed
+    nouns = set(filter(None, map(particles.after_article, spellings)))
+    return [particles.arabic_lemma(word, nouns, lemma) for word, lemma in zip(spellings, listed, strict=True)]
 
 
-def lemma_of(spelling: str, language: str) -> str | None:
-    """Return a word's lemma, or None if it or its language is not known."""
-    return _dictionary(language)(spelling)
-
-
-@cache
-def _dictionary(language: str) -> Callable[[str], str | None]:
-    from simplemma.strategies import DefaultStrategy
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    name, strategy = _DICTIONARY_OF.get(language, language), DefaultStrategy(low_memory=True)
-    return lambda spelling: strategy.get_lemma(spelling, name) if name in SUPPORTED_LANGUAGES else None
+def _with_lemmas(words: pl.DataFrame, lemmas: list[str | None]) -> pl.DataFrame:
+    """Give the words of one language their `lemma`, and tell which are unlisted forms of a function word."""
+    word, lemma = pl.col("word"), pl.col("lemma")
+    stops = fold(pl.Series(function_words(words["language"][0]), dtype=pl.String)).implode()
+    words = words.with_columns(lemma=fold(pl.Series(lemmas, dtype=pl.String)))
+    # Or the German "war" would make the English one a form of "sein", and an Arabic pronoun would lose its article.
+    stays = word.is_in(stops) & (pl.col("is_shared") | (pl.col("language") == "ar"))
+    words = words.with_columns(lemma=pl.when(stays).then(word).otherwise(lemma)).drop_nulls("lemma")
+    return words.with_columns(is_function=lemma.is_in(stops) & ~word.is_in(stops))
 
 
 def _foreign_words(readings: Readings, languages: pl.Series, home: str) -> pl.DataFrame:
-    """Return each such `word`, commonest first, with its `language` and its commonest `spelling` there."""
+    """Return each such `word`, commonest first, with its `language`, `spelling` there, and `is_shared`."""
     tokens, counts = readings.tokens, readings.tokens.counts()
     forms = readings.forms.select("spelling", "word", "kind")
     names, language_of = factorise(languages)
@@ -111,6 +104,8 @@ def _foreign_words(readings: Readings, languages: pl.Series, home: str) -> pl.Da
     total = pl.col("uses").sum()
     table = table.filter((language == home) | (total.over(language) >= min(_ENOUGH_USES, _ENOUGH_SHARE * counts.sum())))
     table = table.with_columns(there=total.over(word, language), at_home=language == home)
+    elsewhere = total.over(word) - pl.col("there")
+    table = table.with_columns(is_shared=elsewhere >= (_SHARED_SHARE * total.over(word)).clip(upper_bound=_SHARED_USES))
     ranked = table.sort("there", "at_home", "uses", "language", "spelling", descending=True)
     chosen = ranked.unique("word", keep="first", maintain_order=True).filter(~pl.col("at_home"))
-    return chosen.select("word", "language", pl.col("spelling").str.normalize("NFKC"))
+    return chosen.select("word", "language", "is_shared", pl.col("spelling").str.normalize("NFKC"))

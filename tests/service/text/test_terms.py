@@ -63,11 +63,11 @@ def test_the_stop_list_takes_words_in_any_form_and_whole_phrases(built):
     assert len(workspace.search("lamp")) == 2
 
 
-def test_min_documents(built):
+def test_min_documents(built, caplog):
     texts = [about("apple", "pear"), about("apple", "plum"), about("apple", "pear", "fig")]
     assert set(terms(built(texts, min_documents=2))) == {"apple", "pear"}
-    with pytest.raises(InputError, match="lower --min-documents"):
-        built(texts, min_documents=4)
+    assert built(texts, min_documents=4).status()["terms"] == 0
+    assert "lower --min-documents" in caplog.text
 
 
 def test_rows_without_terms_are_counted_and_the_rest_is_processed(built):
