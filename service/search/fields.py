@@ -114,6 +114,5 @@ def _equals(name: str, values: pl.Series, term: Query) -> Mask:
     if name != "id":
         values, wanted = loosen(fold(values)), loosen(fold(wanted))
     if isinstance(term, str):
-        return values.eq(wanted.item()).to_numpy()
-    is_match: Mask = values.str.contains(f"(?s)^{wildcard_regex(wanted.item(), '.')}$").to_numpy()
-    return is_match
+        return values.is_in(wanted.implode()).to_numpy()
+    return values.str.contains(f"(?s)^{wildcard_regex(wanted.item(), '.')}$").to_numpy()

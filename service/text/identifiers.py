@@ -37,7 +37,7 @@ _HOST = rf"{_W}+(?:-+{_W}+)*(?:\.{_W}+(?:-+{_W}+)*)*\.(?!\d){_W}{{2,}}"
 _END_OF_HOST = rf"(?!{_W}|@{_W}|(?:-+{_W}+)*\.{_W})"
 _KINDS = {
     # The kind's own pattern, what may not come before it, and what may not come after.
-    "url": (r"[a-z][a-z0-9]+://\S*\w", rf"(?<!{_W})", _END_OF_HOST),
+    "url": (r"[a-z][a-z0-9]+://\S*\w", rf"(?<!{_W})", rf"(?![-.@]?{_W})"),
     "mail": (rf"{_W}(?:{_W}|[.+-])*@{_HOST}", rf"(?<!{_W})(?<!{_W}[.+-])", _END_OF_HOST),
     "at_host": (rf"@{_HOST}", "", _END_OF_HOST),
     "ipv4": (r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\w)", rf"(?<!{_W})(?<!\d\.)", rf"(?!{_W}|\.\d)"),
@@ -52,7 +52,7 @@ _ANY = rf"(?<!{_W})(?<![.$])(?:{'|'.join(f'(?P<{kind}>{parts[0]})' for kind, par
 _compiled = cache(re.compile)  # Not at import: a search for plain words needs none of them.
 _HINT = re.compile(r"[.@#$:\[({]|[a-zA-Z0-9]{25}")
 _LONGEST = 2_000
-"""Characters of a phrase in which identifiers are looked for. The patterns take quadratic time."""
+"""Characters. A longer phrase is matched by its words alone, since the patterns take quadratic time."""
 
 Identifier = tuple[str, str]
 """A kind, and the text."""
@@ -104,7 +104,9 @@ def identifiers_in(phrase: str) -> list[Identifier]:
     >>> identifiers_in("ask @ann about example.org")
     [('handle', '@ann'), ('host', 'example.org')]
     """
-    return [(str(found.lastgroup), found[0]) for found in _compiled(_ANY).finditer(phrase[:_LONGEST])]
+    matches = _compiled(_ANY).finditer(phrase) if len(phrase) <= _LONGEST else ()
+    found = [(str(match.lastgroup), match[0]) for match in matches]
+    return [identifier for identifier in found if holds(phrase, identifier)]  # "libc.so.6" holds no host.
 
 
 def holds(text: str, identifier: Identifier) -> bool:

@@ -44,12 +44,12 @@ class Items:
         return self.tokens.first + self.tokens.document_of(self.positions[rows])
 
 
-def join_phrases(blocks: list[Items], texts: pl.Series, words: pl.Series, least_documents: int) -> pl.Series:
+def join_phrases(blocks: list[Items], texts: pl.Series, forms: pl.DataFrame, least_documents: int) -> pl.Series:
     """In `blocks`, replace each recurring pair of adjacent items by one, up to three words long. Return the new texts.
 
     A pair is a noun or adjective and then a term, with nothing but a space between them in the text. It recurs if its
     normalised pointwise mutual information is at least 0.4, in `least_documents` and at least three documents.
-    Of two pairs that overlap, the stronger wins. `words` gives each spelling's folded form.
+    Of two pairs that overlap, the stronger wins. `forms` gives each spelling's folded `word`, and if it `is_foreign`.
     """
     for _ in range(LONGEST - 1):
         pairs, strengths = _associated(blocks, len(texts), least := max(least_documents, LEAST_DOCUMENTS))
@@ -60,7 +60,7 @@ def join_phrases(blocks: list[Items], texts: pl.Series, words: pl.Series, least_
         spelt = pl.concat(in_threads(lambda pair: _spellings(pair[0], *pair[1]), zip(blocks, found, strict=True)))
         if spelt.is_empty():
             break
-        names = _names(spelt, words, texts.gather(pairs.keys & 0xFFFFFFFF))
+        names = _names(spelt, forms, texts.gather(pairs.keys & 0xFFFFFFFF))
         known = len(texts)
         texts, renumbered = factorise(pl.concat([texts, names["name"]]))
         joined = np.zeros(len(strengths), np.int32)
@@ -113,14 +113,18 @@ def _spellings(items: Items, starts: Ints, numbers: Ints) -> pl.DataFrame:
     return pl.DataFrame(columns).group_by(*columns).len()
 
 
-def _names(spelt: pl.DataFrame, words: pl.Series, lemmas: pl.Series) -> pl.DataFrame:
-    """A phrase takes its commonest spelling, ending in a lemma unless it hardly ever does ("united states")."""
-    count = pl.col("len")
+def _names(spelt: pl.DataFrame, forms: pl.DataFrame, lemmas: pl.Series) -> pl.DataFrame:
+    """A phrase takes its commonest spelling, ending in a lemma unless it hardly ever does ("united states").
+
+    Outside the tagged language its words may have to agree, so there it stays just as it is most often written.
+    """
+    count, words = pl.col("len"), forms["word"]
     spelt = spelt.group_by(pl.exclude("len")).agg(count.sum())
     spelt = spelt.select(
         "pair",
         count,
         lemma=lemmas.gather(spelt["pair"]),
+        is_foreign=forms["is_foreign"].gather(spelt["tail"]),
         **{
             name: pl.concat_str(
                 words.gather(spelt[name]), words.gather(spelt[f"{name}_end"]), separator=" ", ignore_nulls=True
@@ -128,13 +132,19 @@ def _names(spelt: pl.DataFrame, words: pl.Series, lemmas: pl.Series) -> pl.DataF
             for name in ("head", "tail")
         },
     )
-    head, tail = (
-        pl.col(name).filter(pl.col(f"{name}s") == pl.col(f"{name}s").max()).min() for name in ("head", "tail")
+    head, tail, whole = (
+        pl.col(name).filter(pl.col(f"{name}s") == pl.col(f"{name}s").max()).min() for name in ("head", "tail", "whole")
     )
     counted = spelt.with_columns(heads=count.sum().over("pair", "head"), tails=count.sum().over("pair", "tail"))
     plain = count.filter(pl.col("tail") == pl.col("lemma")).sum() / count.sum() >= 0.05
-    named = counted.group_by("pair").agg(head, tail, pl.col("lemma").first(), plain=plain)
-    return named.select("pair", name=pl.col("head") + " " + pl.when("plain").then("lemma").otherwise("tail"))
+    counted = counted.with_columns(
+        whole=pl.col("head") + " " + pl.col("tail"), wholes=count.sum().over("pair", "head", "tail")
+    )
+    named = counted.group_by("pair").agg(
+        head, tail, whole, pl.col("lemma").first(), pl.col("is_foreign").all(), plain=plain
+    )
+    composed = pl.col("head") + " " + pl.when("plain").then("lemma").otherwise("tail")
+    return named.select("pair", name=pl.when("is_foreign").then("whole").otherwise(composed))
 
 
 def _join(items: Items, renumbered: Ints, starts: Ints, phrases: Ints) -> Items:

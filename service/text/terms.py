@@ -39,7 +39,9 @@ def choose(readings: Readings, originals: Ints, settings: Settings) -> Vocabular
     least = settings.least_documents(len(originals))
     texts, blocks = _content(readings)
     if settings.phrases:
-        texts = join_phrases(blocks, texts, readings.forms["word"], least)
+        foreign = pl.Series(list(readings.languages), dtype=pl.String).implode()
+        forms = readings.forms.select("word", is_foreign=pl.col("word").is_in(foreign))
+        texts = join_phrases(blocks, texts, forms, least)
 
     def held(items: Items, rows: Mask) -> tuple[Ints, Ints]:
         return originals[items.documents(rows)], items.ids[rows]

@@ -32,7 +32,7 @@ def work(monkeypatch):
             yield from ((*seen, at - start) for at in passages.wanted if start <= at < end)
 
     watch(formats, "identify", "files", lambda file, _: [file.place.name])
-    watch(shards, "tokenise", "texts", list)
+    watch(shards, "tokenise_addresses", "texts", list)
     watch(tagger, "tag", "contexts", contexts)
     return done
 

@@ -14,7 +14,7 @@ from luqum.parser import parser
 
 from termweave.service import Workspace
 
-AWKWARD = ["c++", "cmd.exe", "étoile", "solar wind", "=sum"]
+AWKWARD = ["c++", "cmd.exe", "étoile", "solar wind", "+1sum"]
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def workspace(tmp_path_factory):
         about("ÉTOILE"),
         about("étoile"),
         about("solar\nwinds"),
-        about("sum"),
+        about("1sum"),
     ]
     workspace.add([*topical(), *({"id": f"extra-{at}", "text": text} for at, text in enumerate(extra))])
     workspace.expand(["rocket"], exclude=["crater"], name="case-1")
@@ -92,7 +92,7 @@ def test_yara(workspace):
 def test_csv_keeps_text_as_text(workspace):
     rows = list(csv.DictReader(io.StringIO(workspace.export("csv", name="case-1"))))
     assert [int(row["hits"]) for row in rows] == [len(ids) for ids in expected(workspace)[1:]]
-    assert "'=sum AND NOT crater" in [row["query"] for row in rows]
+    assert "'+1sum AND NOT crater" in [row["query"] for row in rows]
 
 
 def test_the_list_has_the_spellings_of_the_text_and_no_excluded_term(workspace):

@@ -50,3 +50,13 @@ def test_the_forms_of_a_word_make_one_readable_term(workspace):
     counts = dict(workspace.rank("tfidf", top=0).select("term", "documents").iter_rows())
     assert (counts["haus"], counts["garten"], counts["정원"], counts["árboles"]) == (3, 2, 2, 1)
     assert [count for term, count in counts.items() if term.startswith("садовник")] == [2]
+
+
+def test_the_words_of_a_phrase_still_agree(built):
+    texts = [
+        "Вчера мы долго говорили с соседями о железной дороге, и это было интересно.",
+        "Рабочие уже третий год трудятся на железной дороге, но конца не видно.",
+        "Наш дедушка всю жизнь мечтал о железной дороге, и вот она здесь.",
+        "Через наше село скоро пройдёт железная дорога, и все этому рады.",
+    ]
+    assert "железной дороге" in built(texts).rank("tfidf", top=0)["term"]

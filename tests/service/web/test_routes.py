@@ -21,6 +21,7 @@ def test_routes_give_what_the_workspace_does(workspace, client):
         "rank?method=tfidf&seed=yacht&top=5": workspace.rank("tfidf", seeds=["yacht"], top=5),
         "expand?seed=tomato&exclude=onion&model=4&top=4": workspace.expand([SEED], exclude=["onion"], model=4, top=4),
         "search?query=yacht+OR+oven&label=baking&top=7": workspace.search("yacht OR oven", label="baking", top=7),
+        "search?query=yacht&top=2&offset=3": workspace.search("yacht", top=5)[3:],
         "triage?seed=tomato&new=true&top=3": workspace.triage([SEED], new=True, top=3),
         "show?id=p3": workspace.show("p3"),
         "communities": workspace.communities(),
