@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from termweave.service.text.identifiers import DEFANGED_AT, DEFANGED_DOT
+from termweave.service.text.defanging import DEFANGED_AT, DEFANGED_DOT
 
 OPERATORS = ("AND", "OR", "NOT")
 NEAR = re.compile(r"(?:NEAR|W|w)/([0-9]{1,6})")

@@ -5,11 +5,10 @@ from functools import cache
 
 import polars as pl
 
+from termweave.service.text.defanging import DEFANGED_AT, DEFANGED_DOT
 from termweave.service.text.tokenise import EMAIL, TOKEN, URL, cut_words, tokenise
 from termweave.service.text.tokens import Tokens
 
-DEFANGED_DOT = r"[\[({](?i:\.|dot)[\])}]"
-DEFANGED_AT = r"[\[({](?i:@|at)[\])}]"
 _DOT = rf"(?:\.|{DEFANGED_DOT})"
 _CHARACTER = r"[0-9\p{Latin}\p{Cyrillic}]"
 _LABEL = rf"{_CHARACTER}+(?:[-_]+{_CHARACTER}+)*"
@@ -17,7 +16,7 @@ _LABEL = rf"{_CHARACTER}+(?:[-_]+{_CHARACTER}+)*"
 _LAST_LABEL = rf"(?:\.(?:[a-z]{{2,}}|[A-Z]{{2,}}|рф){_CHARACTER}*|{DEFANGED_DOT}{_LABEL})(?:\.[0-9]+)*"
 _NAME = rf"{_LABEL}(?:(?:\.[0-9a-z]|{DEFANGED_DOT}{_CHARACTER})(?:[-_]*{_CHARACTER})*)*{_LAST_LABEL}"
 _MAILBOX = rf"{_CHARACTER}(?:{_CHARACTER}|[_+%-]|{_DOT})*(?:@|{DEFANGED_AT})"
-_ADDRESS_OR_TOKEN = rf"{URL}|(?:{_MAILBOX})?{_NAME}|{EMAIL}|{TOKEN}"
+_ADDRESS = rf"{URL}|(?:{_MAILBOX})?{_NAME}|{EMAIL}"
 # Only chunks like these are split wrongly by `TOKEN`: a name with a hyphen and a dot, and a defanged address.
 _SPLIT_WRONGLY = rf"[a-zA-Z0-9]-[a-zA-Z0-9-]+\.[a-zA-Z0-9]|\.[a-zA-Z0-9]+-+[a-zA-Z0-9]|{DEFANGED_DOT}|{DEFANGED_AT}"
 _SPACED = rf" ?(\[(?i:\.|dot)\]|\((?i:dot)\)) ?| ?({DEFANGED_AT}) ?([a-zA-Z0-9-]+{_DOT}[a-zA-Z0-9])"
@@ -74,14 +73,13 @@ def tokenise_addresses(texts: pl.Series) -> Tokens:
 
 
 def _split(chunks: pl.Series) -> pl.Series:
+    """Set each address apart and put a tab before it, which no chunk holds. One pattern for both steps is slower."""
     spaced = cut_words(chunks)
-    pieces = spaced.str.extract_all(TOKEN)
     rows = spaced.str.contains(_SPLIT_WRONGLY).arg_true()
-    if not len(rows):
-        return pieces
-    again = spaced.gather(rows).str.extract_all(_ADDRESS_OR_TOKEN)
-    order = pl.int_range(len(pieces), eager=True).scatter(rows, range(len(pieces), len(pieces) + len(rows)))
-    return pl.concat([pieces, again]).gather(order)
+    if len(rows):
+        spaced = spaced.clone().scatter(rows, spaced.gather(rows).str.replace_all(_ADDRESS, " \t${0} "))
+    pieces = spaced.str.extract_all(rf"\t\S+|{TOKEN}")
+    return pieces.list.eval(pl.element().str.strip_prefix("\t")) if len(rows) else pieces
 
 
 def refang(words: pl.Series) -> pl.Series:

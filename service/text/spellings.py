@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from termweave.service.text.identifiers import DEFANGED_AT, DEFANGED_DOT
+from termweave.service.text.defanging import DEFANGED_AT, DEFANGED_DOT
 from termweave.service.text.tokenise import ABBREVIATION, EMAIL, EMOJI, RUN, UNSPACED, URL
 
 LONGEST_TERM = 40

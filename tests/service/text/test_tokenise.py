@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termweave.service.text.identifiers import tokenise_addresses
 from termweave.service.text.spellings import Kind, classify
 from termweave.service.text.tokenise import tokenise
 from termweave.service.text.tokens import Mark, merge
@@ -64,6 +65,12 @@ TEXTS = st.lists(st.text(st.sampled_from("abZé9 \n.,-'@/:_#+😀中ไ\u0301"),
 @given(TEXTS)
 def test_no_visible_character_is_lost_or_moved(texts):
     assert ["".join(words) for words in split(*texts)] == ["".join(text.split()) for text in texts]
+
+
+@given(st.lists(st.sampled_from([*"aB9 .-@中\n", "[.]", "[at]", "org"])).map("".join))
+def test_keeping_addresses_whole_loses_no_character(text):
+    tokens = tokenise_addresses(pl.Series([text]))
+    assert "".join(tokens.spellings.gather(tokens.ids)) == "".join(text.split())
 
 
 @given(TEXTS, st.integers(0, 6))
