@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 import polars as pl
 
+from termweave.loaders.readers.escaped import as_plain
 from termweave.loaders.readers.options import ReadOptions
 from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.stamps import digest
 
 _PIECE_BYTES = 1 << 20
 _KEY = pl.Schema({"file": pl.String, "reading": pl.String})
+_ASCII = pl.col("text").str.replace_all("[^!-~]", "")
+_WITHOUT_MARKUP = pl.col("text").map_elements(as_plain, pl.String).str.replace_all(r"[\W_]", "")
+"""Format 1 kept a field's tags and entities."""
 
 
 class Reading(NamedTuple):
@@ -82,8 +86,9 @@ def split_replaced(
         unmatched.filter(is_other).join(new, on=["file", "hash"], how="semi"),
         unmatched.filter(is_unknown).join(new, on=["file", "row", "hash"], how="semi", nulls_equal=True),
     ]
+    replaced.append(_alike(corpus, unmatched.filter(is_unknown), new, _WITHOUT_MARKUP))
     if options.encoding:
-        replaced.append(_decoded_otherwise(corpus, unmatched.filter(is_other | is_unknown), new))
+        replaced.append(_alike(corpus, unmatched.filter(is_other | is_unknown), new, _ASCII))
     is_replaced = pl.col("index").is_in(pl.concat(rows["index"] for rows in replaced).implode())
     return unmatched.filter(~is_replaced).drop("index"), unmatched.filter(is_replaced).drop("index")
 
@@ -98,10 +103,9 @@ def replacements(earlier: pl.DataFrame, replaced: pl.DataFrame, new: pl.DataFram
     return pl.concat([chained, pairs]).sort("old")
 
 
-def _decoded_otherwise(corpus: Corpus, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Return the `old` records whose row now has the same text, but for characters outside ASCII."""
+def _alike(corpus: Corpus, old: pl.DataFrame, new: pl.DataFrame, plain: pl.Expr) -> pl.DataFrame:
+    """Return the `old` records whose row now has the same text, once both are made `plain`."""
     place = ["file", "row"]
-    plain = pl.col("text").str.replace_all("[^!-~]", "")
     new = new.join(old, on=place, how="semi", nulls_equal=True)
     old, new = (corpus.with_texts(rows, "text").with_columns(plain) for rows in (old, new))
     return old.join(new, on=[*place, "text"], how="semi", nulls_equal=True)

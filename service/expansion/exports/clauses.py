@@ -15,7 +15,7 @@ from termweave.service.compute.arrays import Ints, Mask
 from termweave.service.expansion.exports.analyser import TOKEN, Positions, analyse, lower
 from termweave.service.expansion.exports.export import Export
 from termweave.service.expansion.exports.word_sizes import size_per_word
-from termweave.service.search.query import Near, Query
+from termweave.service.search.query import Near, Operation, Query, write
 
 MOST_CLAUSES = 1024
 """The default limit of Lucene, Solr and OpenSearch, and the least of Elasticsearch. A phrase counts as one."""
@@ -72,6 +72,8 @@ class Translator:
         if isinstance(query, Near):
             slop = int(query.gap * self._tokens_per_word)
             return Group("OR", [self._near(left, right, slop) for left, right in product(query.left, query.right)])
+        if not isinstance(query, Operation):  # Only a term of an earlier release's run can read as new syntax.
+            raise InputError(f"{write(query)} cannot be exported. Make a new run with `termweave expand --name`.")
         return Group(query.operator, [self.clause(operand) for operand in query.operands])
 
     def _near(self, left: str, right: str, slop: int) -> Clause:

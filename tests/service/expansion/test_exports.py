@@ -18,11 +18,11 @@ from termweave.service.expansion import saved
 from termweave.service.expansion.exports.export import Export
 from termweave.service.expansion.exports.formats import WRITERS
 
-AWKWARD = ["cmd.exe", "étoile", "solar wind", "=sum"]
+AWKWARD = ["cmd.exe", "étoile", "solar wind", "+1sum"]
 TARGETS = ["lucene", "elasticsearch", "yara"]
 HOSTS = ["".join(letters) for letters in product("bdfgklmnprs", "aeiou", "bdfgk", "aeiou")][:1100]
 TEXTS = [
-    *map(about, ["Rockets", "C++", "C", "CMD.EXE", "ÉTOILE", "étoile", "solar\nwinds", "solar-wind", "sum"]),
+    *map(about, ["Rockets", "C++", "C", "CMD.EXE", "ÉTOILE", "étoile", "solar\nwinds", "solar-wind", "1sum"]),
     *map(about, ["victim", "victim's", "Victims’", "VICTIM’S", "victim_id", "victimé", "évictim", "“victim”"]),
     *map(about, ["https://www.Wombats.example.org/a", "wombat", "solar\u00a0wind", "solar\n\nflare", "solar flare"]),
     *map(about, ["İstanbul", "İSTANBUL", "ΟΔΟΣ", "οδος", "x²", "²", 'say "hi\\there"', "hi there"]),
@@ -209,7 +209,7 @@ def test_the_rules_of_several_exports_compile_together(workspace):
 def test_csv_keeps_text_as_text(workspace):
     rows = list(csv.DictReader(io.StringIO(workspace.export("csv", name="case-1"))))
     assert [int(row["hits"]) for row in rows] == [len(ids) for ids in of_the_case(workspace)[1:]]
-    assert "'=sum AND NOT crater" in [row["query"] for row in rows]
+    assert "'+1sum AND NOT crater" in [row["query"] for row in rows]
 
 
 def test_csv_has_every_column_of_the_rows(workspace):
