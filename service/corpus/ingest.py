@@ -143,7 +143,6 @@ def _merged(
 
 def _frame(found: list[Found], parts: Mapping[str, int]) -> pl.DataFrame:
     columns: dict[str, Any] = dict(zip(Found._fields, zip(*found, strict=True), strict=True))
-    del columns["fields"]
     # Polars splits strings far faster than it converts Python's nested lists.
     columns["labels"] = ["\0".join(labels) or None for labels in columns["labels"]]
     fields = _fields(columns.pop("fields"))

@@ -43,7 +43,7 @@ def test_settings_are_kept_and_a_stop_list_is_read_as_saved(on, topics, tmp_path
     for output in (on("expand", "rocket").out, on("rank", "--top", 0).out):
         assert "comet" not in output
         assert "orbit" not in output
-        assert "planet" in output
+        assert "crater" in output
 
 
 @pytest.mark.parametrize(

@@ -105,3 +105,16 @@ def test_another_encoding_is_advised_only_where_it_could_help(workspace, tmp_pat
         workspace.ingest(tmp_path / "a.txt", options=ReadOptions(encoding="utf-8"))
     assert ("ingest it again with --encoding" in caplog.text) == advised
     assert "remove" not in caplog.text
+
+
+def test_a_field_whose_markup_format_1_kept_is_replaced_by_its_plain_text(workspace, tmp_path, monkeypatch):
+    (file := tmp_path / "posts.csv").write_text("id,text\n1,<p>Salt &amp; pepper</p>\n")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("termweave.loaders.readers.rows.as_plain", lambda text: text)
+        workspace.ingest(file)
+    assert "&amp;" in workspace.documents()["text"].item()
+    (stored,) = workspace.path.glob("documents/occurrences-*")
+    pl.read_parquet(stored).drop("reading").write_parquet(stored)
+    file.touch()
+    workspace.ingest(file)
+    assert workspace.documents()["text"].to_list() == ["Salt & pepper"]

@@ -14,7 +14,8 @@ def test_explain_gives_a_path_that_search_confirms_and_shares_that_add_up(topics
     assert [link["hits"] for link in evidence["links"]] == [
         len(topics.search(link["query"], top=0)) for link in evidence["links"]
     ]
-    assert sum(share["value"] for share in evidence["shares"]) == pytest.approx(evidence["precision"], abs=0.002)
+    assert sum(share["share"] for share in evidence["shares"]) == pytest.approx(1, abs=0.002)
+    assert evidence["precision"] is None
     assert evidence["queries"][0]["rank"] == 1
     assert {item["source"] for item in evidence["snippets"][:2]} == {"general", "space-forum"}
     for item in evidence["snippets"]:

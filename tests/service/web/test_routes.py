@@ -49,7 +49,8 @@ def test_failures_carry_their_message(workspace, client):
     assert misspelt.status_code == 400
     assert "Did you mean: tomato" in misspelt.json()["detail"]
     assert client.post("/api/query", json={"cypher": "MATCH (t:Term) DETACH DELETE t"}).status_code == 400
-    (workspace.path / "manifest.json").unlink()
+    for manifest in workspace.path.rglob("manifest.json"):
+        manifest.unlink()
     gone = client.get("/api/status")
     assert gone.status_code == 409
     assert "no workspace" in gone.json()["detail"]
