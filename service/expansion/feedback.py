@@ -7,9 +7,11 @@ is one, even if it contradicts another. The log-posterior is strictly concave, s
 verdict moves it little.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import vstack
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
@@ -18,15 +20,26 @@ from termweave.service.compute.linear import dots
 from termweave.service.expansion.relevance import group_strengths
 from termweave.service.vectors.space import Space
 
-_TREND_MEANS = np.array([-1.3, 2.2, 0.8], np.float32)
-_TREND_SPREADS = np.array([1.5, 0.6, 1.0], np.float32)
-"""The priors of a, b and c, near what labelled topics show."""
-_VIEW_SPREAD, _TERM_SPREAD = 4.0, 5.0
-"""How far, in log-odds, the ranking may be off for a region of a view, and for a set of terms."""
+
+@dataclass(frozen=True)
+class Prior:
+    """What is believed of the coefficients before any verdict."""
+
+    trend_means: tuple[float, float, float]
+    trend_spreads: tuple[float, float, float]
+    """Of a, b and c."""
+    view_spread: float
+    """How far, in log-odds, the ranking may be off for a region of a view."""
+    term_spread: float
+    """The same for a set of terms."""
+    rejected_share: float = math.inf
+    """Together, the rejected documents weigh at most this share of the accepted ones."""
+
+
+CALIBRATED = Prior((-1.3, 2.2, 0.8), (1.5, 0.6, 1.0), view_spread=4.0, term_spread=5.0)
+"""Near what labelled topics show."""
 _WEAKEST = 0.02
 """Below this strength the ranking says nothing more."""
-_REJECTED_SHARE = 0.1
-"""See `review_scores`."""
 _CERTAIN = 8.0
 """The log-odds of a judged document."""
 _TOLERANCE = 1e-3
@@ -36,6 +49,9 @@ _STEP_TOLERANCE = 0.03
 _MOST_STEPS = 100
 _ASK = -0.7
 """Questions are asked at these log-odds, near the medium bar, where a verdict is most likely to change a query."""
+_CHECKPOINT = 50
+"""A fit starts from that to the first whole multiple of this many verdicts, which is kept. So one more verdict is
+quick, and the result still depends on the verdicts alone."""
 _HANDOVER = 5
 """See `handover`."""
 
@@ -54,6 +70,10 @@ class Design:
 
     dense: Floats
     terms: Matrix
+
+    def stacked(self, other: "Design") -> "Design":
+        """Return these rows and then the other's."""
+        return Design(np.vstack([self.dense, other.dense]), vstack([self.terms, other.terms], format="csr"))
 
     def matvec(self, coefficients: Floats) -> Floats:
         """Return X β."""
@@ -80,29 +100,52 @@ class Design:
 class Features:
     """All that the fit needs of a ranking. It does not depend on the verdicts, so keep it between them."""
 
-    def __init__(self, space: Space, strengths: Floats, seeded: Mask) -> None:
+    def __init__(self, space: Space, strengths: Floats, seeded: Mask, prior: Prior = CALIBRATED) -> None:
         """`seeded` tells which passages hold a seed or an accepted term."""
-        self.space = space
+        self.space, self.prior = space, prior
+        self.means, self.spreads = np.array([prior.trend_means, prior.trend_spreads], np.float32)
         self.pooling = space.units.pooling((space.units.lengths + 1) * (strengths + _WEAKEST))
         """A verdict on a long document is mostly about its strong passages."""
         self.passage_trend = _trend(strengths, seeded)
         self.group_trend = _trend(group_strengths(space, strengths), space.units.groups_with(seeded))
+        self._checkpoint: tuple[object, Design, Floats] | None = None
 
     def design(self, groups: Ints) -> Design:
         """Return the features of some groups."""
         pooling = self.pooling[groups]
-        views = [_VIEW_SPREAD * (pooling @ vectors) for vectors in self.space.views.values()]
-        dense = np.hstack([self.group_trend[groups] * _TREND_SPREADS, *views], dtype=np.float32)
-        return Design(dense, _TERM_SPREAD * pooling @ self.space.weights)
+        views = [self.prior.view_spread * (pooling @ vectors) for vectors in self.space.views.values()]
+        dense = np.hstack([self.group_trend[groups] * self.spreads, *views], dtype=np.float32)
+        return Design(dense, self.prior.term_spread * pooling @ self.space.weights)
+
+    def mode(self, verdicts: Verdicts) -> tuple[Design, Floats]:
+        """Return the features of the judged groups, and the likeliest coefficients."""
+        count = len(verdicts.groups) // _CHECKPOINT * _CHECKPOINT
+        first = Verdicts(verdicts.groups[:count], verdicts.accepted[:count])
+        key, kept = (first.groups.tobytes(), first.accepted.tobytes()), self._checkpoint
+        if kept is None or kept[0] != key:
+            design = self.design(first.groups)
+            nothing = np.zeros(design.dense.shape[1] + design.terms.shape[1], np.float32)
+            self._checkpoint = kept = key, design, self._mode(design, first, nothing)
+        _, design, start = kept
+        design = design.stacked(self.design(verdicts.groups[count:]))
+        return design, self._mode(design, verdicts, start)
+
+    def _mode(self, design: Design, verdicts: Verdicts, start: Floats) -> Floats:
+        accepted = int(verdicts.accepted.sum())
+        rejected = len(verdicts.accepted) - accepted
+        rejection = min(1.0, self.prior.rejected_share * max(accepted, 1) / max(rejected, 1))
+        weights = np.where(verdicts.accepted, 1, rejection).astype(np.float32)
+        offsets = self.group_trend[verdicts.groups] @ self.means
+        return _posterior_mode(design, offsets, verdicts.accepted, weights, start)
 
     def predict(self, coefficients: Floats) -> tuple[Floats, Floats]:
         """Return the log-odds of every passage, and of every group."""
-        sizes = [len(_TREND_MEANS), *(vectors.shape[1] for vectors in self.space.views.values())]
+        sizes = [len(self.means), *(vectors.shape[1] for vectors in self.space.views.values())]
         of_trend, *of_views, of_terms = np.split(coefficients, np.cumsum(sizes))
-        correction = self.space.weights @ (_TERM_SPREAD * of_terms)
+        correction = self.space.weights @ (self.prior.term_spread * of_terms)
         for vectors, of_view in zip(self.space.views.values(), of_views, strict=True):
-            correction += dots(vectors, _VIEW_SPREAD * of_view)
-        trend = _TREND_MEANS + _TREND_SPREADS * of_trend
+            correction += dots(vectors, self.prior.view_spread * of_view)
+        trend = self.means + self.spreads * of_trend
         return self.passage_trend @ trend + correction, self.group_trend @ trend + self.pooling @ correction
 
 
@@ -120,11 +163,10 @@ class Posterior:
     """p (1 - p) for each verdict. With `judged` it gives Laplace's approximation of the posterior."""
 
 
-def fit(features: Features, verdicts: Verdicts, *, start: Floats | None = None) -> Posterior:
-    """Fit to every verdict. `start` may be the coefficients of an earlier fit to the same features, to save time."""
-    judged = features.design(verdicts.groups)
-    offsets = features.group_trend[verdicts.groups] @ _TREND_MEANS
-    coefficients = _posterior_mode(judged, offsets, verdicts.accepted, np.ones_like(offsets), start)
+def fit(features: Features, verdicts: Verdicts) -> Posterior:
+    """Fit to every verdict."""
+    judged, coefficients = features.mode(verdicts)
+    offsets = features.group_trend[verdicts.groups] @ features.means
     chances = expit(offsets + judged.matvec(coefficients))
     passage_logits, group_logits = features.predict(coefficients)
 
@@ -141,24 +183,9 @@ def fit(features: Features, verdicts: Verdicts, *, start: Floats | None = None) 
     return Posterior(passage_logits, group_logits, features, verdicts, coefficients, judged, chances * (1 - chances))
 
 
-def review_scores(features: Features, verdicts: Verdicts) -> tuple[Floats, Floats]:
-    """Return each passage's and each group's score for the order of review. They are no log-odds.
-
-    Documents rejected in review are near misses, and at full weight they would bury the relevant ones that are like
-    them. So together they weigh a fixed share of the accepted ones.
-    """
-    accepted = int(verdicts.accepted.sum())
-    rejected = len(verdicts.accepted) - accepted
-    rejection = min(1.0, _REJECTED_SHARE * max(accepted, 1) / max(rejected, 1))
-    weights = np.where(verdicts.accepted, 1, rejection).astype(np.float32)
-    offsets = features.group_trend[verdicts.groups] @ _TREND_MEANS
-    coefficients = _posterior_mode(features.design(verdicts.groups), offsets, verdicts.accepted, weights, None)
-    return features.predict(coefficients)
-
-
 def prior_logit(strength: float) -> float:
     """Return the log-odds, before any verdict, of a passage of this strength that holds no seed."""
-    return float(_trend(np.array([strength]), np.array([False]))[0] @ _TREND_MEANS)
+    return float(_trend(np.array([strength]), np.array([False]))[0] @ CALIBRATED.trend_means)
 
 
 def handover(verdicts: int) -> float:
@@ -181,7 +208,7 @@ def _trend(strengths: Floats, seeded: Mask) -> Floats:
     return np.column_stack([np.ones_like(strengths), np.log(strengths + _WEAKEST), seeded]).astype(np.float32)
 
 
-def _posterior_mode(design: Design, offsets: Floats, accepted: Mask, weights: Floats, start: Floats | None) -> Floats:
+def _posterior_mode(design: Design, offsets: Floats, accepted: Mask, weights: Floats, start: Floats) -> Floats:
     """Minimise |β|²/2 + Σ weight ln(1 + exp(∓(offset + x · β))) by Newton's method with backtracking.
 
     See Boyd and Vandenberghe, Convex Optimization (2004), section 9.5. Raises if it does not converge.
@@ -192,8 +219,7 @@ def _posterior_mode(design: Design, offsets: Floats, accepted: Mask, weights: Fl
         misfit = np.logaddexp(0, -signs * (offsets + design.matvec(coefficients)))
         return float(weights @ misfit + np.square(coefficients, dtype=np.float64).sum() / 2)
 
-    size = design.dense.shape[1] + design.terms.shape[1]
-    coefficients = np.zeros(size, np.float32) if start is None else start
+    coefficients = start
     for _ in range(_MOST_STEPS):
         chances = expit(offsets + design.matvec(coefficients))
         ascent = design.rmatvec(weights * (accepted - chances)) - coefficients

@@ -154,11 +154,11 @@ def bm25_saturation(counts: Floats, lengths: Ints) -> Floats:
     return np.asarray(counts / (counts + _BM25_K1 * (1 - _BM25_B + _BM25_B * relative)), np.float32)
 
 
-def smooth(steps: Matrix, values: Floats) -> Floats:
-    """Return x after a few rounds of x = (1 - d) values + d steps x."""
+def smooth(steps: Matrix, values: Floats, *, damping: float = _DAMPING, rounds: int = _STEPS) -> Floats:
+    """Return x after some rounds of x = (1 - damping) values + damping steps x."""
     smoothed = values
-    for _ in range(_STEPS):
-        smoothed = (1 - _DAMPING) * values + _DAMPING * (steps @ smoothed)
+    for _ in range(rounds):
+        smoothed = (1 - damping) * values + damping * (steps @ smoothed)
     return smoothed
 
 

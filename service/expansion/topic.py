@@ -1,6 +1,7 @@
 """What an analyst has said, applied to a snapshot: which documents and terms it is about."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -12,7 +13,7 @@ from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, search_in, top
 from termweave.service.corpus.stored import Corpus
-from termweave.service.expansion import feedback, relevance
+from termweave.service.expansion import feedback, order, relevance
 from termweave.service.expansion.spec import ExpansionSpec
 
 _ANCHORS = 25
@@ -28,6 +29,11 @@ class Ranking:
     """The passages that hold a seed or an accepted term, outside the excluded documents."""
     anchors: list[str]
     """The entries that mark the topic best, after the seeds."""
+
+    @cached_property
+    def review_features(self) -> feedback.Features:
+        """The same as `features`, for the order of reading."""
+        return feedback.Features(self.features.space, self.relevance.strengths, self.seeded, order.PRIOR)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from scipy.special import expit
 from termweave.service.analysis.results import DETAILS, Filters, detailed
 from termweave.service.compute.arrays import Floats, Ints, Mask, owners, top
 from termweave.service.expansion import feedback
+from termweave.service.expansion.order import review_scores
 from termweave.service.expansion.precision import relevant_share
 from termweave.service.expansion.topic import Topic
 from termweave.service.search.matching import snippets
@@ -20,7 +21,7 @@ _REASONS = 3
 def likeliest(topic: Topic, *, new: bool, count: int, filters: Filters) -> pl.DataFrame:
     """List the unjudged documents, likeliest first. A group of near-duplicates is one row, with its `copies`."""
     units, verdicts = topic.build.units, topic.verdicts()
-    passage_scores, scores = feedback.review_scores(topic.ranking.features, verdicts)
+    passage_scores, scores = review_scores(topic.ranking.review_features, verdicts)
     is_kept = _kept(topic, new, filters)
     copies = np.bincount(units.group_of[units.document_of[is_kept]], minlength=len(scores))
     copies[verdicts.groups] = 0

@@ -204,6 +204,16 @@ def test_verdicts_widen_the_topic(corpus, features):
     assert ((posterior.group_logits > 0) == (topic < 2)).all()
 
 
+def test_a_fit_does_not_depend_on_the_fits_before_it(corpus, features):
+    space, topic = corpus
+    for count in (70, 130, 120):
+        verdicts = feedback.Verdicts(np.arange(count), topic[:count] < 2)
+        after_others = feedback.fit(features, verdicts)
+    seed = seed_of(space, 0)
+    fresh = feedback.Features(space, relevance.estimate(space, [seed]).strengths, seed.counts > 0)
+    assert np.array_equal(feedback.fit(fresh, verdicts).group_logits, after_others.group_logits)
+
+
 def test_contradictory_verdicts_both_count(features):
     posterior = feedback.fit(features, feedback.Verdicts(np.full(400, 5), np.arange(400) % 2 == 0))
     assert expit(posterior.group_logits[5]) == pytest.approx(0.5, abs=0.05)
