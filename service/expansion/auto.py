@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 from scipy.special import expit
 
 from termweave.service.analysis.focus import entries_of
@@ -17,7 +16,6 @@ from termweave.service.expansion.proposal import Proposal, sides
 from termweave.service.expansion.relevance import fills_documents
 from termweave.service.expansion.topic import Topic
 from termweave.service.search.query import parse
-from termweave.service.text.spellings import fold
 
 PLANNED = 20
 """A shorter list is the head of this many queries."""
@@ -44,15 +42,22 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     verdicts = len(posterior.verdicts.groups)
     # Excluded documents are no hits, since each query ends by ruling them out.
     is_hit = targets_with(units.groups(~topic.focus.excluded)[units.group_of_passage])
-    family = cover.family_of(fold(pl.Series(topic.focus.seeds)).to_list(), build.vocabulary)
+    bar = width.bar(
+        topic.spec.width,
+        strengths,
+        ranking.seeded,
+        unit_size=unit_size,
+        verdicts=verdicts,
+        is_complete=ranking.is_complete,
+    )
     choices = cover.cover(
         postings,
         logits,
-        width.bar(topic.spec.width, strengths, ranking.seeded, unit_size=unit_size, verdicts=verdicts),
+        bar,
         meanings=list(space.meanings.values()),
         known=targets_with(ranking.seeded) | ~is_hit,
         usable=topic.usable,
-        family=family,
+        family=ranking.family,
         nearness=ranking.relevance.nearness,
         count=max(topic.spec.top or MOST_QUERIES, PLANNED) - len(accepted),
         earlier=_choices(build, earlier),
@@ -63,7 +68,7 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     for choice in choices:
         unranked.append(_proposal(build, choice, may_be_near=not is_whole))
         matches.append(cover.matches(postings, choice))
-    has_family = bool(choices) and not choices[0].required and family[list(choices[0].alternatives)].all()
+    has_family = bool(choices) and not choices[0].required and ranking.family[list(choices[0].alternatives)].all()
     known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
     hits = [np.flatnonzero(found & is_hit) for found in matches]
     order = _ordered(hits, logits, known, first=len(accepted) if has_family else None)

@@ -46,7 +46,7 @@ _RELATED = 0.02
 _VOCABULARY_SAMPLE = 2_000
 _STEM, _SHORTEST_STEM = 0.6, 4
 """A seed's stem is this share of its letters, and at least this many."""
-_FAMILY_NEARNESS, _FAMILY_BAR = 2.0, -1.5
+_FAMILY_NEARNESS, _FAMILY_BAR = 1.5, -1.5
 """A word with the seed's stem must be this near it in meaning, and its passages must pass this bar on the whole."""
 _SAMPLE_MATCHES, _SAMPLE_WORTH = 3_000_000, 5_000
 """A large corpus is sampled evenly, keeping this many matches of the candidates and this many passages over the bar."""
@@ -82,7 +82,7 @@ def cover(
     comes first, at any bar. Then the bar starts high and sinks, so that precise queries claim passages first.
     The queries of an `earlier` run stay while they still gain, so that new documents do not reshuffle equivalent terms.
     """
-    choices = _family_query(postings, logits, known=known, family=family & usable, nearness=nearness)
+    choices = _family_query(postings, logits, known=known, family=family & usable)
     margins = logits - bar
     fresh = ~known
     for choice in choices:
@@ -119,10 +119,11 @@ def cover(
     return choices
 
 
-def family_of(seeds: Sequence[str], vocabulary: pl.Series) -> Mask:
-    """Tell which entries are single words that hold a folded seed, or start with its stem.
+def family_of(seeds: Sequence[str], vocabulary: pl.Series, nearness: Floats) -> Mask:
+    """Tell which entries are single words that hold a folded seed or start with its stem, and are near it in meaning.
 
-    >>> family_of(["keylogger"], pl.Series(["keylog", "keylogging", "keyboard", "antikeylogger"])).tolist()
+    >>> words = pl.Series(["keylog", "keylogging", "keyboard", "antikeylogger"])
+    >>> family_of(["keylogger"], words, np.full(4, 3.0)).tolist()
     [True, True, False, True]
     """
     alike = vocabulary.str.contains_any(list(seeds))
@@ -130,12 +131,12 @@ def family_of(seeds: Sequence[str], vocabulary: pl.Series) -> Mask:
         stem = seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))]
         if " " not in seed:
             alike |= vocabulary.str.starts_with(stem)
-    return (alike & ~vocabulary.str.contains(" ", literal=True)).to_numpy()
+    return (alike & ~vocabulary.str.contains(" ", literal=True)).to_numpy() & (nearness >= _FAMILY_NEARNESS)
 
 
-def _family_query(postings: Matrix, logits: Floats, *, known: Mask, family: Mask, nearness: Floats) -> list[Choice]:
-    """Return the query, if there is one, of the words that are like a seed in spelling, meaning and use."""
-    entries = np.flatnonzero(family & (nearness >= _FAMILY_NEARNESS))
+def _family_query(postings: Matrix, logits: Floats, *, known: Mask, family: Mask) -> list[Choice]:
+    """Return the query, if there is one, of the words of the seeds' family that are used as they are."""
+    entries = np.flatnonzero(family)
     gains = postings[entries] @ (_values(logits - _FAMILY_BAR) * ~known)
     best = entries[top(np.where(gains > 0, gains, -np.inf), MOST_TERMS)]
     return [Choice((), tuple(best.tolist()))] if len(best) else []

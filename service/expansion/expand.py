@@ -13,7 +13,7 @@ from termweave.loaders.progress import Progress
 from termweave.service.analysis import rankings
 from termweave.service.analysis.focus import UnknownWordError, make_focus
 from termweave.service.compute.arrays import Mask, top
-from termweave.service.expansion import published, width
+from termweave.service.expansion import published
 from termweave.service.expansion.auto import auto_proposals
 from termweave.service.expansion.feedback import Posterior
 from termweave.service.expansion.precision import query_precision
@@ -63,10 +63,9 @@ def expand(topic: Topic, earlier: tuple[str, ...] = ()) -> Expansion:
         posterior = topic.posterior() if spec.seeds else None
         proposals = list(islice(_published(topic), spec.top or None))
         return Expansion(topic, posterior, proposals, *_rows(topic, posterior, proposals))
-    strengths, seeded = topic.ranking.relevance.strengths, topic.ranking.seeded
     posterior = topic.posterior()
     proposals = auto_proposals(topic, posterior, earlier)[: spec.top or None]
-    is_complete = not len(posterior.verdicts.groups) and width.finds_nearly_all(strengths, seeded)
+    is_complete = topic.ranking.is_complete and not len(posterior.verdicts.groups)
     note = _COMPLETE[spec.width == "narrow"] if is_complete else None
     return Expansion(topic, posterior, proposals, *_rows(topic, posterior, proposals), note)
 

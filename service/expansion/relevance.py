@@ -4,7 +4,8 @@
    Word2Vec's view is of terms: those common in the seed's passages, each weighted by its nearness to the seed.
 2. What stands out is smoothed over the graph of neighbours (Zhou et al., NIPS 2003).
 3. Both steps run once more, with the likeliest other passages added to the mean. They are many only for a broad topic.
-4. The result is divided by its value at the topic's edge, so that rare and common seeds have one scale.
+4. Where documents of several passages keep to one topic, a longer walk through them has a say in the order.
+5. The result is divided by its value at the topic's edge, so that rare and common seeds have one scale.
 
 Nothing is trained to tell the seeds' passages from the rest.
 """
@@ -43,6 +44,14 @@ _BEST_PASSAGE = 0.3
 """The share of a document's strength that comes from its best passage. The rest is the mean of all, by length."""
 _FILLED = 0.3
 """See `fills_documents`. The share is about 0.6 for a topic of newsgroup posts, and 0.1 for one inside reports."""
+_WALK, _WALK_WEIGHT = slice(6, 17), 0.6
+"""See `_along_documents`: the steps at which the walk may end, and its greatest say in the order."""
+_SEVERAL = (1.2, 1.8)
+"""Its say grows from nothing to that between these typical numbers of passages in a document."""
+_UNITY = (0.12, 0.2)
+"""It also grows between these scores of the other passages in the seed's documents, as shares of the seed's own."""
+_FAINT = 1e-3
+"""A passage that the walk never reaches counts as having this share of the mean density."""
 _OTHER_SENSE = 0.25
 """A seed has two senses if at least this share of its passages lie outside the topic of the excluded terms."""
 _BM25_K1, _BM25_B = 3.0, 0.75
@@ -145,7 +154,33 @@ def _of_seed(space: Space, seed: Seed, allowed: Mask) -> Relevance:
     sources = emphasis * (first[own].sum() / emphasis.sum()) + first * likely
     scores, parts, term_weights = score(sources)
     edge = _edge(_core(scores, emphasis), float(own.mean()))
-    return Relevance(scores / edge, {name: part / edge for name, part in parts.items()}, nearness, term_weights)
+    strengths = _along_documents(space, scores, own) / edge
+    return Relevance(
+        strengths, {name: part * strengths / scores for name, part in parts.items()}, nearness, term_weights
+    )
+
+
+def _along_documents(space: Space, scores: Floats, own: Mask) -> Floats:
+    """Deal out the same scores in another order, where documents have several passages and keep to one topic.
+
+    There a long walk from the seed's passages, which also steps within documents, follows threads and authors.
+    """
+    units = space.units
+    siblings = units.groups_with(own)[units.group_of_passage] & ~own
+    if not units.lengths[siblings].any():
+        return scores
+    unity = np.average(scores[siblings], weights=units.lengths[siblings]) / scores[own].mean()
+    weight = _WALK_WEIGHT * np.interp(unity, _UNITY, [0, 1]) * np.interp(units.typical_size, _SEVERAL, [0, 1])
+    if not weight:
+        return scores
+    visits = [own.astype(np.float32)]
+    for _ in range(_WALK.stop):
+        visits.append((space.steps @ visits[-1] + (units.averaging @ visits[-1])[units.group_of_passage]) / 2)
+    density = np.sum(visits[_WALK], axis=0)
+    blend = weight * np.log(density + _FAINT * density.mean()) + (1 - weight) * np.log(scores)
+    dealt = np.empty_like(scores)
+    dealt[np.argsort(blend, kind="stable")] = np.sort(scores)
+    return dealt
 
 
 def bm25_saturation(counts: Floats, lengths: Ints) -> Floats:

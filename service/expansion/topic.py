@@ -13,8 +13,9 @@ from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, search_in, top
 from termweave.service.corpus.stored import Corpus
-from termweave.service.expansion import feedback, order, relevance
+from termweave.service.expansion import cover, feedback, order, relevance, width
 from termweave.service.expansion.spec import ExpansionSpec
+from termweave.service.text.spellings import fold
 
 _ANCHORS = 25
 
@@ -29,6 +30,10 @@ class Ranking:
     """The passages that hold a seed or an accepted term, outside the excluded documents."""
     anchors: list[str]
     """The entries that mark the topic best, after the seeds."""
+    family: Mask
+    """The usable entries that are like a seed in spelling and meaning."""
+    is_complete: bool
+    """Whether the seeds already find nearly all of their narrow topic."""
 
     @cached_property
     def review_features(self) -> feedback.Features:
@@ -105,7 +110,10 @@ def _rank(build: Build, focus: Focus, accepted_terms: list[str], usable: Mask) -
     estimate = relevance.estimate(build.space, seeds, excluded=excluded)
     anchors = top(np.where(usable & (estimate.term_weights > 0), estimate.term_weights, -np.inf), _ANCHORS)
     features = feedback.Features(build.space, estimate.strengths, seeded)
-    return Ranking(estimate, features, seeded, build.vocabulary.gather(anchors).to_list())
+    family = usable & cover.family_of(fold(pl.Series(focus.seeds)).to_list(), build.vocabulary, estimate.nearness)
+    related = cover.matches(build.space.postings, cover.Choice((), tuple(np.flatnonzero(family).tolist())))
+    is_complete = width.finds_nearly_all(estimate.strengths, seeded, related)
+    return Ranking(estimate, features, seeded, build.vocabulary.gather(anchors).to_list(), family, is_complete)
 
 
 def _accepted_terms(snapshot: Snapshot, spec: ExpansionSpec, focus: Focus) -> list[str]:

@@ -16,26 +16,29 @@ _STRENGTHS: dict[Width, float] = {"narrow": 1.6, "medium": 1.05, "wide": 0.42}
 _LIKE_THE_SEEDS = 0.7
 """Narrow also asks for this share of the strength of the seeds' median passage."""
 _FEW = 0.2
+_ENOUGH = 30
+"""Fewer passages than this resemble their own mean so much that nothing can be said of what they miss."""
 
 
-def finds_nearly_all(strengths: Floats, seeded: Mask) -> bool:
+def finds_nearly_all(strengths: Floats, seeded: Mask, related: Mask) -> bool:
     """Tell whether the seeds already find nearly all of their narrow topic.
 
-    They do if the other passages that are stronger than their median one number under a fifth of theirs.
+    They do if the other passages that are stronger than their median one, or are `related` by a word of their family,
+    number under a fifth of theirs.
     """
-    stronger = strengths[~seeded] > np.median(strengths[seeded])
-    return bool(np.count_nonzero(stronger) < _FEW * np.count_nonzero(seeded))
+    missed = ~seeded & (related | (strengths > np.median(strengths[seeded])))
+    return bool(seeded.sum() >= _ENOUGH and missed.sum() < _FEW * seeded.sum())
 
 
-def bar(width: Width, strengths: Floats, seeded: Mask, *, unit_size: float, verdicts: int) -> float:
-    """Return the log-odds above which a passage is worth finding. It is infinite if a list would only be padding.
+def bar(width: Width, strengths: Floats, seeded: Mask, *, unit_size: float, verdicts: int, is_complete: bool) -> float:
+    """Return the log-odds above which a passage is worth finding. It is infinite if a narrow list would be padding.
 
     `seeded` tells which passages hold a seed or an accepted term, outside the excluded documents. `unit_size` is 1 if
     passages are covered, and `Units.typical_size` if whole groups are: on labelled topics, longer ones need more.
     """
     strength = _STRENGTHS[width] * math.sqrt(unit_size)
     if width == "narrow":
-        if not verdicts and finds_nearly_all(strengths, seeded):
+        if is_complete and not verdicts:
             return math.inf
         strength = max(strength, _LIKE_THE_SEEDS * float(np.median(strengths[seeded])))
     settled = handover(verdicts)

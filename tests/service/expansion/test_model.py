@@ -66,10 +66,11 @@ def queries(space, seed, chosen_width="medium", earlier=()):
     found = relevance.estimate(space, [seed])
     seeded = seed.counts > 0
     posterior = feedback.fit(feedback.Features(space, found.strengths, seeded), NO_VERDICTS)
+    is_complete = width.finds_nearly_all(found.strengths, seeded, related=np.zeros_like(seeded))
     return cover_with(
         space.postings,
         posterior.passage_logits,
-        width.bar(chosen_width, found.strengths, seeded, unit_size=1, verdicts=0),
+        width.bar(chosen_width, found.strengths, seeded, unit_size=1, verdicts=0, is_complete=is_complete),
         known=seeded,
         usable=~np.isin(np.arange(len(found.nearness)), seed.entries),
         meanings=list(space.meanings.values()),
@@ -180,6 +181,13 @@ def test_an_earlier_query_stays_only_while_it_gains(corpus):
 def test_a_seed_that_finds_its_whole_topic_has_no_narrow_queries(corpus):
     space, _ = corpus
     assert queries(space, seed_of(space, *range(WORDS - 3)), "narrow") == []
+
+
+def test_seeds_are_not_called_complete_if_they_are_few_or_their_family_adds_much():
+    strengths, seeded, nothing = np.linspace(9, 0, 500), np.arange(500) < 50, np.zeros(500, bool)
+    assert width.finds_nearly_all(strengths, seeded, nothing)
+    assert not width.finds_nearly_all(strengths, seeded, related=np.arange(500) < 60)
+    assert not width.finds_nearly_all(strengths, np.arange(500) < 5, nothing)
 
 
 def test_near_replaces_and_where_terms_meet_only_across_passages():
