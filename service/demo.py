@@ -7,7 +7,7 @@ from termweave.loaders.errors import WorkspaceError
 from termweave.service.api.workspace import Workspace
 from termweave.service.storage.folder import Folder
 
-SEED = "qantas"
+SEED = "taliban"
 _FILE = "gensim/test/test_data/lee_background.cor"
 
 

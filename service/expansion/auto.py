@@ -71,7 +71,7 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     has_family = bool(choices) and not choices[0].required and ranking.family[list(choices[0].alternatives)].all()
     known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
     hits = [np.flatnonzero(found & is_hit) for found in matches]
-    order = _ordered(hits, logits, known, first=len(accepted) if has_family else None)
+    order = _ordered(hits, logits, known, first=len(accepted) if has_family and not verdicts else None)
 
     chains = paths(topic, sorted({term for proposal in unranked for term in proposal.terms}))
     return [

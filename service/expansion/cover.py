@@ -46,8 +46,10 @@ _RELATED = 0.02
 _VOCABULARY_SAMPLE = 2_000
 _STEM, _SHORTEST_STEM = 0.6, 4
 """A seed's stem is this share of its letters, and at least this many."""
-_FAMILY_NEARNESS, _FAMILY_BAR = 1.5, -1.5
-"""A word with the seed's stem must be this near it in meaning, and its passages must pass this bar on the whole."""
+_FAMILY_NEARNESS, _STEM_NEARNESS = 1.5, 2.5
+"""How near a seed in meaning a word must be if it holds the seed, and if it only shares its stem."""
+_FAMILY_BAR = -1.5
+"""The passages of a word of the family must pass this bar on the whole."""
 _SAMPLE_MATCHES, _SAMPLE_WORTH = 3_000_000, 5_000
 """A large corpus is sampled evenly, keeping this many matches of the candidates and this many passages over the bar."""
 _APART = 0.2
@@ -126,12 +128,11 @@ def family_of(seeds: Sequence[str], vocabulary: pl.Series, nearness: Floats) -> 
     >>> family_of(["keylogger"], words, np.full(4, 3.0)).tolist()
     [True, True, False, True]
     """
-    alike = vocabulary.str.contains_any(list(seeds))
-    for seed in seeds:
-        stem = seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))]
-        if " " not in seed:
-            alike |= vocabulary.str.starts_with(stem)
-    return (alike & ~vocabulary.str.contains(" ", literal=True)).to_numpy() & (nearness >= _FAMILY_NEARNESS)
+    stems = [seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))] for seed in seeds if " " not in seed]
+    family = vocabulary.str.contains_any(list(seeds)).to_numpy() & (nearness >= _FAMILY_NEARNESS)
+    for stem in stems:
+        family |= vocabulary.str.starts_with(stem).to_numpy() & (nearness >= _STEM_NEARNESS)
+    return np.asarray(family & ~vocabulary.str.contains(" ", literal=True).to_numpy())
 
 
 def _family_query(postings: Matrix, logits: Floats, *, known: Mask, family: Mask) -> list[Choice]:

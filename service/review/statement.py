@@ -23,12 +23,16 @@ def _scope(audit: Mapping[str, Any]) -> str:
 
 
 def _findings(audit: Mapping[str, Any]) -> str:
+    is_none_seen = audit["missed"] == 0 and audit["missed_high"] > 0
+    # A sample that holds no missed document would put the estimate at 100%, which a reader would take for a finding.
+    recall, missed = (None, None) if is_none_seen else (audit["recall"], audit["missed"])
     sentences = [
-        f"The search found at least {_percent(audit['recall_low'])} of the relevant documents"
-        f"{_estimated(audit['recall'])}.",
+        f"The search found at least {_percent(audit['recall_low'])} of the relevant documents{_estimated(recall)}.",
         f"It missed at most {audit['missed_high']:,} of them"
-        + ("." if audit["missed"] is None else f"; the best estimate is {audit['missed']:,}."),
+        + ("." if missed is None else f"; the best estimate is {missed:,}."),
     ]
+    if is_none_seen:
+        sentences.append("None of the sample from the rest was relevant, which does not show that none was missed.")
     if audit["found"]:
         sentences.append(
             f"At least {_percent(audit['precision_low'])} of what it found is relevant{_estimated(audit['precision'])}."
