@@ -166,14 +166,14 @@ def test_a_removal_whose_rebuild_fails_has_erased_the_text_and_can_be_run_again(
 
 def test_a_copy_costs_the_original_nothing_and_a_move_keeps_the_graph(on, noted, neo4j_server, tmp_path):
     copy = Workspace(shutil.copytree(noted.path, tmp_path / "backup"), neo4j=neo4j_server.uri)
-    before = on.cypher("MATCH (n {workspace: $workspace}) RETURN n ORDER BY elementId(n)")
+    before = on.cypher("MATCH (n {workspace: $workspace}) RETURN elementId(n) AS id, properties(n) ORDER BY id")
     with pytest.raises(StoreError, match="This folder is a copy"):
         copy.expand(["violin"], name="other")
     Workspace(copy.path).remove("secrets", yes=True)
     assert copy.build()["neo4j_workspace"].startswith("backup-")
     copy.delete_expansion("space")
     copy.unload()
-    assert on.cypher("MATCH (n {workspace: $workspace}) RETURN n ORDER BY elementId(n)") == before
+    assert on.cypher("MATCH (n {workspace: $workspace}) RETURN elementId(n) AS id, properties(n) ORDER BY id") == before
 
     name = noted.path.name
     moved = Workspace(noted.path.rename(tmp_path / "moved"), neo4j=neo4j_server.uri)
