@@ -8,12 +8,12 @@ from termweave.service.compute.arrays import Floats, Mask
 from termweave.service.expansion.feedback import handover, prior_logit
 from termweave.service.expansion.options import Width
 
-_BARS: dict[Width, float] = {"narrow": 0.0, "medium": -1.0, "wide": -2.0}
-"""Once verdicts have set the width, a passage is worth finding above these log-odds. Medium is a chance of 0.27, about
+_BARS: dict[Width, float] = {"narrow": -0.2, "medium": -1.3, "wide": -2.3}
+"""Once verdicts have set the width, a passage is worth finding above these log-odds. Medium is a chance of 0.21, about
 half of the F1 that queries reach, which is the bar that maximises F1 (Lipton, Elkan and Naryanaswamy 2014)."""
 _STRENGTHS: dict[Width, float] = {"narrow": 1.6, "medium": 1.05, "wide": 0.42}
 """Before any verdict, it is worth finding above these strengths."""
-_LIKE_THE_SEEDS = 0.7
+_LIKE_THE_SEEDS = 0.35
 """Narrow also asks for this share of the strength of the seeds' median passage."""
 _FEW = 0.2
 _ENOUGH = 30
