@@ -186,7 +186,7 @@ def _warn(skips: list[Skip], garbled: Counter[str]) -> None:
         logger.warning("Skipped %s more broken files or records.", f"{len(broken) - _SHOWN:,}")
     if garbled := Counter({file: count for file, count in garbled.items() if not _spells_the_mark(file)}):
         logger.warning(
-            "%s records hold characters that could not be decoded, most of them in %s. If that file has another "
+            "%s record(s) hold characters that could not be decoded, most of them in %s. If that file has another "
             "encoding, ingest it again with --encoding: that replaces this reading, and keeps the work on it.",
             f"{garbled.total():,}",
             garbled.most_common(1)[0][0],

@@ -26,7 +26,8 @@ export const button = (selector, onclick, label, attributes = {}) =>
 
 export const number = (value) => value?.toLocaleString("en") ?? "–";
 export const precision = (row) =>
-  row.precision == null ? "–" : `${percent(row.precision)} (${Math.round(100 * row.precision_low)}–${Math.round(100 * row.precision_high)})`;
+  // A word joiner keeps the interval on one line.
+  row.precision == null ? "–" : `${percent(row.precision)} (${Math.round(100 * row.precision_low)}–\u2060${Math.round(100 * row.precision_high)})`;
 const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const parted = (items, separator) => items.flatMap((item, at) => (at ? [separator, item] : [item]));
