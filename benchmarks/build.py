@@ -41,6 +41,7 @@ def main() -> None:
         first = termweave(*run, where=options.keep or Path(scratch, "first"))
         baseline = measure(sys.executable, options.baseline, options.corpus, model)
         jobs = {"plain recipe": baseline, "`run`, before": first, "`run`, after": termweave(*run)}
+        jobs["`run --encoder none`"] = termweave(*run, "--encoder", "none", where=Path(scratch, "third"))
         rows = [
             [name, f"{job.seconds:.1f}", f"{job.megabytes:,.0f}", f"{baseline.seconds / job.seconds:.1f}x"]
             for name, job in jobs.items()
