@@ -5,7 +5,7 @@ import random
 
 import polars as pl
 import pytest
-from corpora import TOPICS, topical
+from corpora import TOPICS, about, topical
 
 from termweave.service import InputError
 
@@ -30,6 +30,11 @@ def test_a_topic_inside_long_documents_is_found_and_shown_at_its_passage(built):
 
 
 def test_a_wider_width_finds_at_least_as_much_and_is_saved(topics):
+    # One story in six is of both space and sailing, and so lies at the topic's edge.
+    space, sailing = (TOPICS[label].split() for label in ("space", "sailing"))
+    chance = random.Random(0)
+    mixed = [about(*chance.sample(space[1:], 2), *chance.sample(sailing, 2)) for _ in range(72)]
+    topics.add([{"id": f"mixed-{at}", "text": text} for at, text in enumerate(mixed)], source="mixed")
     found = [topics.expand(["rocket"], width=width)["new"].sum() for width in ("narrow", "medium", "wide")]
     assert found == sorted(found)
     assert found[0] < found[2]
