@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.compute.arrays import Floats, Matrix, scramble, top
+from termweave.service.compute.arrays import Floats, Matrix, hash_numbers, scramble, top
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.units import Units
 from termweave.service.storage.cache import Cache
@@ -54,7 +54,7 @@ def encoder_view(
     progress: Progress,
 ) -> tuple[Floats, Floats]:
     """Return the vectors of every passage and every entry."""
-    salts = corpus.hashes.str.head(15).str.to_integer(base=16).to_numpy()
+    salts = hash_numbers(corpus.hashes)
     numbers = np.arange(len(units.lengths)) - units.group_offsets[units.group_of_passage]
     lots = scramble(salts[units.independent][units.group_of_passage] + numbers)
     budget = views.BUDGET if encoder.name == ENGLISH else views.BUDGET // _LARGER_ENCODER

@@ -8,7 +8,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build import shards
-from termweave.service.compute.arrays import Ints, factorise
+from termweave.service.compute.arrays import Ints, factorise, hash_numbers
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
 from termweave.service.corpus.units import Units
@@ -54,7 +54,7 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
         tokens,
         forms,
         home=(language == grammar.language).to_numpy(),
-        salts=documents["hash"].str.head(15).str.to_integer(base=16).to_numpy(),
+        salts=hash_numbers(documents["hash"]),
         inflections=grammar.inflections,
         settings=settings,
         tag=partial(shards.tag, corpus, settings.spacy_model, grammar.checksum, pool, progress),

@@ -176,3 +176,8 @@ def scramble(values: Ints) -> NDArray[np.uint64]:
         bits *= np.uint64(factor)
     bits ^= bits >> np.uint64(31)
     return bits
+
+
+def hash_numbers(hashes: pl.Series) -> Ints:
+    """Return the first 60 bits of each hexadecimal hash, which fit a signed 64-bit integer."""
+    return hashes.str.head(15).str.to_integer(base=16).to_numpy()

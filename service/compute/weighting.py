@@ -28,7 +28,7 @@ def tfidf(counts: Matrix, idfs: Floats, *, sublinear: bool) -> Matrix:
     return unit_rows(csr_array((weights, counts.indices, counts.indptr), counts.shape))
 
 
-def bm25_saturation(counts: Ints, relative_lengths: Floats, *, k1: float, b: float) -> Floats:
+def bm25_saturation(counts: Ints | Floats, relative_lengths: Floats, *, k1: float, b: float) -> Floats:
     """Return BM25's share of the highest weight that a count can have (Robertson and Zaragoza, 2009).
 
     `relative_lengths` are the documents' lengths over the usual one. At that length, `k1` uses give a half.

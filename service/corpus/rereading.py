@@ -107,6 +107,7 @@ def _alike(corpus: Corpus, old: pl.DataFrame, new: pl.DataFrame, plain: pl.Expr)
     """Return the `old` records whose row now has the same text, once both are made `plain`."""
     place = ["file", "row"]
     new = new.join(old, on=place, how="semi", nulls_equal=True)
+    old = old.join(new, on=place, how="semi", nulls_equal=True)
     old, new = (corpus.with_texts(rows, "text").with_columns(plain) for rows in (old, new))
     return old.join(new, on=[*place, "text"], how="semi", nulls_equal=True)
 

@@ -42,9 +42,8 @@ def explain(topic: Topic, expansion: Expansion | None, term: str, snippets: int)
     order = Matcher(build.index, [term]).scores(term)
     if expansion and expansion.posterior:
         evidence |= _towards_seeds(expansion, term, held)
-        order = (
-            expit(expansion.posterior.group_logits)[build.units.group_of] + ~topic.focus.seeded
-        )  # What the seeds miss comes first.
+        # What the seeds miss comes first.
+        order = expit(expansion.posterior.group_logits)[build.units.group_of] + ~topic.focus.seeded
     found = found.with_columns(
         order=order[found["document"].to_numpy()], group=build.units.group_of[found["document"].to_numpy()]
     )

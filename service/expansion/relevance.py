@@ -17,6 +17,7 @@ import numpy as np
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
 from termweave.service.compute.linear import dots
+from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.vectors.space import WORD2VEC, Space
 
 NEIGHBOURS = "neighbours"
@@ -135,7 +136,7 @@ def _apart_from(space: Space, seed: Seed, rival: Floats, allowed: Mask) -> Relev
 
 
 def _of_seed(space: Space, seed: Seed, allowed: Mask) -> Relevance:
-    emphasis = bm25_saturation(seed.counts, space.units.lengths) * allowed
+    emphasis = emphasis_of(seed.counts, space.units.lengths) * allowed
     own = emphasis > 0
     cosines = [dots(vectors, _direction(space, seed, emphasis, vectors)) for vectors in space.meanings.values()]
     nearness = np.mean([_standardised(one) for one in cosines], axis=0)
@@ -183,10 +184,10 @@ def _along_documents(space: Space, scores: Floats, own: Mask) -> Floats:
     return dealt
 
 
-def bm25_saturation(counts: Floats, lengths: Ints) -> Floats:
-    """Rise from 0 towards 1 with a word's count, and faster in a short passage (Robertson and Zaragoza 2009)."""
+def emphasis_of(counts: Floats, lengths: Ints) -> Floats:
+    """Rise from 0 towards 1 with a word's count, and faster in a passage shorter than the median."""
     relative = lengths / max(np.median(lengths), 1)
-    return np.asarray(counts / (counts + _BM25_K1 * (1 - _BM25_B + _BM25_B * relative)), np.float32)
+    return bm25_saturation(counts, relative, k1=_BM25_K1, b=_BM25_B).astype(np.float32)
 
 
 def smooth(steps: Matrix, values: Floats, *, damping: float = _DAMPING, rounds: int = _STEPS) -> Floats:

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from termweave.loaders.errors import InputError
 from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Mask
+from termweave.service.compute.arrays import Mask, hash_numbers
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import log, saved
 from termweave.service.expansion.log import Event
@@ -36,8 +36,9 @@ def draw(topic: Topic, name: str, *, size: int, seed: int, author: str | None) -
     with corpus.folder.working(corpus.hash):
         expansion = saved.load(corpus.folder, name)
         last = next(reversed(expansion.events("audit")), None)
-        if last and last["seed"] == seed and not any(_changes(corpus, build, expansion, last).values()):
-            event, frame = last, saved.read_table(corpus.folder, name, last["frame"])
+        frame = saved.read_table(corpus.folder, name, last["frame"]) if last and last["seed"] == seed else None
+        if last and frame is not None and not any(_changes(corpus, build, expansion, last, frame).values()):
+            event = last
         else:
             frame = _frame(topic, expansion)
             event = {
@@ -49,7 +50,7 @@ def draw(topic: Topic, name: str, *, size: int, seed: int, author: str | None) -
                 "sample": [],
             }
         # The audit's number is part of the seed, or a later one would inherit the lots that an earlier one left.
-        keys = frame["hash"].str.head(15).str.to_integer(base=16).to_numpy()
+        keys = hash_numbers(frame["hash"])
         drawn = sampling.draw(
             frame["stratum"].to_numpy(), keys, size, seed=int(digest([seed, event["number"]])[:15], 16)
         )
@@ -86,7 +87,7 @@ def report(corpus: Corpus, build: Build, expansion: Saved, *, want: float = WANT
     found, rest = [known, strata[0]], strata[1:]
     is_whole = not sample["verdict"].null_count()
     hits, missed = (sum(stratum.estimate for stratum in part) for part in (found, rest))
-    changes = _changes(corpus, build, expansion, event)
+    changes = _changes(corpus, build, expansion, event, frame)
     figures = {
         "name": expansion.name,
         **{key: event[key] for key in ("number", "run", "seed", "time", "author")},
@@ -127,9 +128,8 @@ def _frame(topic: Topic, expansion: Saved) -> pl.DataFrame:
     return pl.DataFrame({"hash": corpus.hashes, "found": found.is_found, "stratum": strata.astype(np.int8)})
 
 
-def _changes(corpus: Corpus, build: Build, expansion: Saved, event: Event) -> dict[str, int]:
+def _changes(corpus: Corpus, build: Build, expansion: Saved, event: Event, frame: pl.DataFrame) -> dict[str, int]:
     """Count how today's documents and set differ from the audited ones, apart from the verdicts on the sample."""
-    frame = saved.read_table(corpus.folder, expansion.name, event["frame"])
     sampled = set(corpus.current(pl.Series(event["sample"], dtype=pl.String)))
     judgements = [item for item in expansion.in_force() if item.hash not in sampled]
     is_found = found_set(corpus, build, expansion.runs[-1], judgements).is_found

@@ -15,10 +15,9 @@ from termweave.service.build.snapshot import Snapshot
 from termweave.service.compute.arrays import Ints, Mask, search_in
 from termweave.service.expansion.exports.usages import usages
 from termweave.service.expansion.options import DEFAULT_FIELD
-from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.saved import Run
 from termweave.service.search.matching import Matcher
-from termweave.service.search.query import Query, parse, phrases, write
+from termweave.service.search.query import Query, phrases, write
 
 _FIELD = re.compile(r"(?!(?:AND|OR|NOT)$)[\w@][\w.@-]*")
 _SHOWN = 100
@@ -64,9 +63,8 @@ class Export:
     @cached_property
     def queries(self) -> dict[str, Query]:
         """Each query by its rank. The seeds come first, as `seeds`, since the rows find only what they miss."""
-        spec = self.run.spec
-        seeds = {"seeds": Proposal((), spec.seeds, 0, ()).query(spec.exclude)} if spec.seeds else {}
-        return seeds | {str(rank): parse(row["query"]) for rank, row in enumerate(self.rows, 1)}
+        ranks = [str(rank) for rank in range(1, len(self.rows) + 1)]
+        return dict(zip(["seeds", *ranks] if self.run.spec.seeds else ranks, self.run.queries(), strict=True))
 
     @cached_property
     def usages(self) -> pl.DataFrame:
@@ -97,10 +95,9 @@ class Export:
     def texts(self) -> Iterator[tuple[Ints, pl.Series]]:
         """Yield some documents at a time: their numbers, and each one's title and text as `search` reads them."""
         corpus = self.snapshot.corpus
-        hashes = corpus.columns()["hash"].unique(maintain_order=True)
         for path in corpus.parts:
             part = corpus.part(path.name)
-            numbers = search_in(part["hash"], hashes)
+            numbers = search_in(part["hash"], corpus.hashes)
             joined = pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True)
             yield numbers[numbers >= 0], part.filter(numbers >= 0).select(joined).to_series()
 

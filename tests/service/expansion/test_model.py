@@ -93,7 +93,7 @@ def features(corpus):
 
 def test_saturation_by_hand():
     # At the median length, c / (c + 3). At three times that, c / (c + 3 (0.25 + 0.75 * 3)).
-    found = relevance.bm25_saturation(np.array([1.0, 3.0, 3.0]), np.array([10, 10, 30]))
+    found = relevance.emphasis_of(np.array([1.0, 3.0, 3.0]), np.array([10, 10, 30]))
     assert found == pytest.approx([1 / 4, 1 / 2, 3 / 10.5])
 
 
