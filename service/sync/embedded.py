@@ -1,7 +1,7 @@
 """Keep the embedded store's file, which is a copy of the workspace's graph."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from termweave.service.compute.arrays import Floats
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.options import Engine
 from termweave.service.storage import outside
-from termweave.service.storage.atomic import delete, replacing
+from termweave.service.storage.atomic import replacing
 from termweave.service.storage.seals import is_whole, seal
 from termweave.service.sync.graph import Graph
 from termweave.service.sync.overlay import versions
@@ -37,11 +37,10 @@ class EmbeddedGraph(Graph):
         self._snapshot: tuple[list[str], Snapshot] | None = None
 
     def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
-        """See `Graph`. The file is written while the vectors train."""
+        """See `Graph`. The file is not written until Cypher needs it."""
         if take_over:
             self.server()
-        self.builds.make(changes, self._write_ahead)
-        self.store(())
+        self.builds.make(changes)
 
     def publish(self) -> None:
         """Do nothing, as `store` notices what has changed."""
@@ -76,10 +75,6 @@ class EmbeddedGraph(Graph):
         with self._lock:
             if (store := self._store or _opened(place)) is None or not will_do(store):
                 with derived.writing(build.name):
-                    if (ahead := build.files.path / _FOLDER).exists():
-                        delete(place)
-                        with replacing(place) as draft:
-                            ahead.replace(draft)
                     if (store := _opened(place)) is None or not will_do(store):
                         store = self._rewrite(place, corpus, build)
             self._store = store
@@ -88,11 +83,6 @@ class EmbeddedGraph(Graph):
     def close(self) -> None:
         """See `Graph`."""
         self._store = self._snapshot = None
-
-    def _write_ahead(self, corpus: Corpus, build: Build, await_vectors: Callable[[], object]) -> None:
-        """Write the file into a build whose vectors are still training. `store` takes it from there."""
-        with suppress(StoreError):  # The build is worth keeping. `store` tries again, and reports what fails.
-            self._write(build.files.path / _FOLDER, corpus, build, await_vectors)
 
     def _rewrite(self, place: Path, corpus: Corpus, build: Build) -> "EmbeddedStore":
         from termweave.loaders.stores.embedded.store import EmbeddedStore
@@ -103,14 +93,12 @@ class EmbeddedGraph(Graph):
         seal(place, [place / _FILE])
         return EmbeddedStore(place / _FILE)
 
-    def _write(
-        self, place: Path, corpus: Corpus, build: Build, await_vectors: Callable[[], object] | None = None
-    ) -> None:
+    def _write(self, place: Path, corpus: Corpus, build: Build) -> None:
         from termweave.loaders.stores.embedded.writer import write_embedded
 
         self.builds.progress("Loading the embedded store", 0, None)
         place.mkdir(exist_ok=True)
-        write_embedded(place / _FILE, self.tables(corpus, build), self.name(), await_similar=await_vectors)
+        write_embedded(place / _FILE, self.tables(corpus, build), self.name())
         seal(place, [place / _FILE])
 
 

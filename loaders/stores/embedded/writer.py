@@ -1,7 +1,6 @@
 """Write a new LadybugDB file with COPY."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,13 +27,8 @@ _BYTES_PER_EDGE = 200
 _MEMORY = 256 << 20
 
 
-def write_embedded(
-    path: Path, tables: GraphTables, name: str, *, await_similar: Callable[[], object] | None = None
-) -> None:
-    """Write `tables` to the new file `path`, as the graph of the workspace `name`. A failure leaves no file.
-
-    `tables.similar_to` is not read until the other large tables are in and `await_similar` has returned.
-    """
+def write_embedded(path: Path, tables: GraphTables, name: str) -> None:
+    """Write `tables` to the new file `path`, as the graph of the workspace `name`. A failure leaves no file."""
     if path.exists():
         raise StoreError(f"{path} already exists. Write the graph to a new file and rename it into place.")
     nodes, edges = schema.whole_graph(tables, name)
@@ -52,8 +46,6 @@ def write_embedded(
             for labelled in (schema.Nodes("TermweaveWorkspace", "name", pl.DataFrame(state)), *nodes):
                 file.add_nodes(labelled)
             for typed in edges:
-                if await_similar and typed.type == schema.SIMILAR_TO.type:
-                    await_similar()
                 file.add_edges(typed)
     except BaseException as error:
         for suffix in ("", ".wal", ".shadow", ".tmp"):

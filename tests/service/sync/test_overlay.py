@@ -72,6 +72,8 @@ def test_the_embedded_file_is_rewritten_only_for_cypher_that_needs_it(copy):
 
     workspace = Workspace(copy)
     workspace.build()
+    assert files() == []
+    workspace.named_query("top-terms")
     before = files()
     workspace.expand(["piano"], model=1, name="keys")
     workspace.annotate(verdicts(workspace, p0="garden"))
@@ -88,6 +90,6 @@ def test_the_embedded_file_is_rewritten_only_for_cypher_that_needs_it(copy):
 
 
 def test_a_damaged_embedded_file_is_written_again(copy):
-    Workspace(copy).build()
+    Workspace(copy).named_query("top-terms")
     next(copy.rglob("*.lbug")).write_text("damaged")
     assert len(Workspace(copy).named_query("top-terms", {"top": 3})) == 3
