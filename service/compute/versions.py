@@ -9,7 +9,7 @@ from pathlib import Path
 _LIBRARIES = (
     *("chardet", "lxml", "pypdfium2", "python-calamine", "python-dateutil", "python-docx", "trafilatura"),
     *("bibtexparser", "feedparser", "pylatexenc", "pysubs2", "python-oxmsg", "python-pptx", "rispy", "striprtf"),
-    *("simplemma", "w3lib", "webvtt-py"),
+    *("idna", "publicsuffixlist", "simplemma", "w3lib", "webvtt-py"),
     *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
     *("onnxruntime", "scikit-learn", "scikit-network", "tokenizers", "ladybug"),
 )

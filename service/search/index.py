@@ -24,6 +24,7 @@ from termweave.service.compute.arrays import (
 from termweave.service.compute.parallel import in_threads
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.search.patterns import Patterns, walk
+from termweave.service.text.addresses import other_spellings
 from termweave.service.text.folding import search_words
 from termweave.service.text.identifiers import (
     Identifier,
@@ -116,11 +117,18 @@ class Index:
         patterns = self.patterns(texts)
         rows = np.flatnonzero(~patterns.is_plain_word)
         named = pl.DataFrame({"name": patterns.names(rows), "row": rows}).unique("name", keep="first").sort("name")
-        counts = self.count([texts[row] for row in named["row"]])
+        counts = self._count([texts[row] for row in named["row"]])
         return replace(self, phrases=named["name"], phrase_postings=narrow(counts))
 
     def count(self, phrases: Sequence[str]) -> Matrix:
         """Return phrases by documents: how often each holds each."""
+        spellings, rows = _with_other_spellings(phrases)
+        counts = self._count(spellings)
+        if len(spellings) == len(phrases):
+            return counts
+        return tally(rows, np.arange(len(rows)), (len(phrases), len(rows))) @ counts
+
+    def _count(self, phrases: Sequence[str]) -> Matrix:
         patterns = self.patterns(phrases)
         lengths = np.diff(patterns.offsets)
         is_word = patterns.is_plain_word
@@ -137,6 +145,11 @@ class Index:
 
     def locate(self, phrases: Sequence[str], documents: Ints | None = None, *, whole_tokens: bool = False) -> Found:
         """Find every match of `phrases`, in some sorted documents or all. `whole_tokens` ignores parts of URLs."""
+        spellings, rows = _with_other_spellings(phrases)
+        found = self._locate(spellings, documents, whole_tokens=whole_tokens)
+        return replace(found, phrases=rows[found.phrases])
+
+    def _locate(self, phrases: Sequence[str], documents: Ints | None, *, whole_tokens: bool) -> Found:
         patterns = self.patterns(phrases)
         lengths = np.diff(patterns.offsets)
         found = self._find(patterns, lengths > 0, documents)
@@ -234,10 +247,22 @@ class Index:
         return np.flatnonzero(holding)
 
 
-def _identifiers(phrases: Sequence[str]) -> dict[int, list[Identifier]]:
+def _refanged(phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Yield the rows of the phrases that may hold an identifier, with their lower-case, refanged texts."""
     rows = [row for row, phrase in enumerate(phrases) if may_hold_identifier(phrase)]
     texts = refang(fold(pl.Series([phrases[row] for row in rows], dtype=pl.String))) if rows else ()
-    return {row: found for row, text in zip(rows, texts, strict=True) if (found := identifiers_in(text))}
+    return zip(rows, texts, strict=True)
+
+
+def _identifiers(phrases: Sequence[str]) -> dict[int, list[Identifier]]:
+    return {row: found for row, text in _refanged(phrases) if (found := identifiers_in(text))}
+
+
+def _with_other_spellings(phrases: Sequence[str]) -> tuple[list[str], Ints]:
+    """Return the phrases and then the other spellings of those that are addresses, and the phrase of each."""
+    others = [(row, other) for row, text in _refanged(phrases) for other in other_spellings(text)]
+    rows = np.array([*range(len(phrases)), *(row for row, _ in others)], int)
+    return [*phrases, *(other for _, other in others)], rows
 
 
 def narrow(counts: Matrix) -> Matrix:

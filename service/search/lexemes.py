@@ -13,7 +13,9 @@ NEAR = re.compile(r"(?:NEAR|W|w)/([0-9]{1,6})")
 _CLOSING = {**dict.fromkeys('"“”„‟＂', '"“”＂'), "«": "»", "»": "«»", "‹": "›", "›": "‹", "「": "」", "『": "』"}
 # These are apostrophes too, so they quote only from the start of one word to the end of one.
 _SINGLE = re.compile(r"['‘’‚]((?:[^'‘’]|(?<=\w)['’](?=\w))+)['‘’](?![^\s)~^])")
-_WORD = re.compile(rf'(?:(?<=\w)(?:{DEFANGED_DOT}|{DEFANGED_AT})(?=\w)|[^\s()"“”„«»「」『』])+')
+_URL = r'\w[\w.-]*(?:://|\.\w+/)(?:[^\s()"“”„«»「」『』]|\([^\s()"]*\))*'
+"""Brackets that open and close inside one belong to it."""
+_WORD = re.compile(rf'{_URL}|(?:(?<=\w)(?:{DEFANGED_DOT}|{DEFANGED_AT})(?=\w)|[^\s()"“”„«»「」『』])+')
 _AFTER_QUOTE = re.compile(r"(?:[~^][^\s()]*|\*)?")
 _FIELD = re.compile(r"([^\W\d][\w.-]*):(?!//|[\\:])")
 # A drive, a host with its port, and an IPv6 or MAC address.

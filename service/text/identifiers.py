@@ -27,8 +27,11 @@ _PLAIN = {
     "[:]": ":",
     "[://]": "://",
     "[/]": "/",
-    **{f"%{ord(sign):02x}": sign for sign in " #&./:=?@"},
 }
+_SCHEMES = {"hxxp:": "http:", "hxxps:": "https:", "fxp:": "ftp:"}
+_ESCAPES = {f"%{ord(sign):02x}": sign for sign in " #&./:=?@"}
+IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+IPV6 = r"(?:[0-9a-f]{1,4}::?){2,7}[0-9a-f]{1,4}|[0-9a-f]{4}::[0-9a-f]{1,4}"
 
 # Chinese, Japanese, Korean and Thai put no space around an identifier.
 _W = r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
@@ -40,7 +43,7 @@ _KINDS = {
     "mail": (rf"{_W}(?:{_W}|[.+-])*@{_HOST}", rf"(?<!{_W})(?<!{_W}[.+-])", _END_OF_HOST),
     "at_host": (rf"@{_HOST}", "", _END_OF_HOST),
     "ipv4": (r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\w)", rf"(?<!{_W})(?<!\d\.)", rf"(?!{_W}|\.\d)"),
-    "ipv6": (r"(?:[0-9a-f]{1,4}::?){2,7}[0-9a-f]{1,4}|[0-9a-f]{4}::[0-9a-f]{1,4}", r"(?<![0-9a-f]:)", r"(?!:*\w)"),
+    "ipv6": (IPV6, r"(?<![0-9a-f]:)", r"(?!:*\w)"),
     "host": (_HOST, rf"(?<!{_W})(?<!{_W}-)", _END_OF_HOST),
     "handle": (r"@\w+(?:-\w+)*", rf"(?<!{_W})", rf"(?![.-]?{_W})"),
     "tag": (r"#(?!\d+\b)\w+|\$[a-z]+\b", rf"(?<!{_W})", r"(?!\w)"),
@@ -63,13 +66,18 @@ def tokenise_addresses(texts: pl.Series) -> Tokens:
     >>> tokenise_addresses(pl.Series(["ann [at] my-shop[.]example"])).spellings.to_list()
     ['ann[at]my-shop[.]example']
     """
+    return tokenise(close_up(texts), _split)
+
+
+def close_up(texts: pl.Series) -> pl.Series:
+    """Take out the spaces around the defanged signs of an address."""
     rows = texts.str.contains(f"{DEFANGED_DOT}|{DEFANGED_AT}").arg_true()
     if len(rows):
         closed = texts.gather(rows)
         for _ in range(2):  # The dots first, by which an "[at]" is told from one in prose.
             closed = closed.str.replace_all(_SPACED, "${1}${2}${3}")
         texts = texts.clone().scatter(rows, closed)
-    return tokenise(texts, _split)
+    return texts
 
 
 def _split(chunks: pl.Series) -> pl.Series:
@@ -88,7 +96,18 @@ def refang(words: pl.Series) -> pl.Series:
     >>> refang(pl.Series(["hxxps[:]//a[.]example/?to=b%40c(dot)example"])).item()
     'https://a.example/?to=b@c.example'
     """
-    return words.str.replace_many(_PLAIN).str.replace_many({"hxxp:": "http:", "hxxps:": "https:", "fxp:": "ftp:"})
+    return undo_defanging(unescape(words))
+
+
+def undo_defanging(texts: pl.Series) -> pl.Series:
+    """Write addresses as they would be followed, in text of any case."""
+    plain = texts.str.replace_many(_PLAIN, ascii_case_insensitive=True)
+    return plain.str.replace_many(_SCHEMES, ascii_case_insensitive=True)
+
+
+def unescape(texts: pl.Series) -> pl.Series:
+    """Undo a URL's escapes of punctuation."""
+    return texts.str.replace_many(_ESCAPES, ascii_case_insensitive=True)
 
 
 def may_hold_identifier(phrase: str) -> bool:

@@ -70,7 +70,7 @@ def tokenise(texts: pl.Series, split: Callable[[pl.Series], pl.Series] | None = 
     types, chunk_ids = factorise(chunks)
     pieces, piece_offsets = flatten(split(types) if split else cut_words(types).str.extract_all(TOKEN))
     spellings, piece_ids = factorise(pieces)
-    piece_marks = np.repeat(_is_encoded(types).to_numpy() * Mark.NOISE, np.diff(piece_offsets)) | Mark.GLUED
+    piece_marks = np.repeat(is_encoded(types).to_numpy() * Mark.NOISE, np.diff(piece_offsets)) | Mark.GLUED
     piece_marks[piece_offsets[:-1][np.diff(piece_offsets) > 0]] -= Mark.GLUED
 
     taken, offsets = take_runs(piece_offsets, chunk_ids)
@@ -102,7 +102,7 @@ def _cut_words(chunks: list[str]) -> list[str]:
     return [_UNSPACED_RUN.sub(lambda run: f" {' '.join(WordBreaker(run[0], 'und'))} ", chunk) for chunk in chunks]
 
 
-def _is_encoded(chunks: pl.Series) -> pl.Series:
+def is_encoded(chunks: pl.Series) -> pl.Series:
     """Tell which chunks look like Base64 or uuencoded data, whose scraps would otherwise pass for words."""
     length = chunks.str.len_bytes()
     base64 = chunks.str.contains(r"[A-Za-z0-9+/]{40}") & (chunks.str.count_matches(r"[a-z][A-Z0-9]") * 12 > length)

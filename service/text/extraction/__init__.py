@@ -1,0 +1,1 @@
+"""Find the identifiers that texts hold, each in one normal form."""
