@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(PYTHON) scripts/install.py
 
 .PHONY: demo test test-neural lint docs benchmark neo4j neo4j-stop install
 
-demo: install  ## Run the main job on a small news corpus
+demo: .venv/installed-product  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
 
 test: install  ## Run the tests
@@ -33,16 +34,19 @@ neo4j-stop: install
 
 install: .venv/installed
 
+# The demo needs none of the tools for development.
+.venv/installed-product: pyproject.toml
+	$(INSTALL) .venv --editable .
+	touch $@
+
 # The link lets mypy and editors see the four top-level folders as the package `termweave`.
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(INSTALL) .venv --editable ".[dev]"
 	mkdir -p .venv/src
 	ln -sfn ../.. .venv/src/termweave
 	touch $@
 
 # PyTorch has an environment of its own, because spaCy imports it whenever it is installed.
 .venv-neural/installed: pyproject.toml
-	$(PYTHON) -m venv .venv-neural
-	.venv-neural/bin/pip install --quiet --editable ".[neural]" pytest hypothesis
+	$(INSTALL) .venv-neural --editable ".[neural]" pytest hypothesis
 	touch $@
