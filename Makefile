@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(PYTHON) scripts/install.py
+# uv leaves compiling to a module's first import, so Python must be allowed to keep the result.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-neural lint docs benchmark neo4j neo4j-stop install
 
@@ -15,6 +17,7 @@ lint: install  ## Check style, the order of imports, and types
 	$(BIN)/ruff format --check .
 	PYTHONPATH=.venv/src $(BIN)/lint-imports
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/mypy scripts
 
 test-neural: .venv-neural/installed  ## Train the neural classifiers on a small set
@@ -41,7 +44,7 @@ install: .venv/installed
 
 # The link lets mypy and editors see the four top-level folders as the package `termweave`.
 .venv/installed: pyproject.toml
-	$(INSTALL) .venv --editable ".[dev]"
+	$(INSTALL) .venv --compile-bytecode --editable ".[dev]"
 	mkdir -p .venv/src
 	ln -sfn ../.. .venv/src/termweave
 	touch $@

@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import venv
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 _UV_NAMES = {
@@ -29,19 +30,22 @@ _SECTIONS = ("global", "install", ":env:")
 
 
 def install(folder: Path, arguments: list[str]) -> None:
-    """Run `uv pip install` with these arguments in the environment `folder`."""
+    """Run `uv pip install` with these arguments in the environment `folder`, and leave a pip there for the user."""
     scripts = sysconfig.get_path("scripts", "venv", {"base": str(folder.absolute())})
-    if not shutil.which("pip", path=scripts):
-        venv.create(folder, with_pip=True, symlinks=os.name == "posix")
     python = str(Path(scripts, "python"))
+    # Giving a new environment its own pip takes seconds, so this Python's pip serves if it has one.
+    has_pip = find_spec("pip") is not None
+    if not (folder / "pyvenv.cfg").exists():
+        venv.create(folder, with_pip=not has_pip, symlinks=os.name == "posix")
+    pip = [sys.executable if has_pip else python, "-m", "pip", "--disable-pip-version-check"]
     search_path = os.pathsep.join([scripts, *os.get_exec_path()])
     if not shutil.which("uv", path=search_path):
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv"], check=True)
-    settings = _pip_settings(subprocess.check_output([python, "-m", "pip", "config", "list"], text=True))
+        subprocess.run([*pip, "--python", str(folder), "install", "--quiet", "uv"], check=True)
+    settings = _pip_settings(subprocess.check_output([*pip, "config", "list"], text=True))
     command = [str(shutil.which("uv", path=search_path)), "pip", "install", "--quiet", "--python", str(folder)]
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         command.append("--no-index")
-    subprocess.run([*command, *arguments], env=_uv_variables(settings) | dict(os.environ), check=True)
+    subprocess.run([*command, "pip", *arguments], env=_uv_variables(settings) | dict(os.environ), check=True)
 
 
 def _pip_settings(listing: str) -> dict[str, str]:
