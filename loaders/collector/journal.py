@@ -1,6 +1,5 @@
 """The two files of a collection: its documents and its append-only log. docs/collect.md gives their formats."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import orjson
+import portalocker
 
 from termweave.loaders.collector.urls import normalise
 from termweave.loaders.collector.visits import Visit
@@ -107,8 +107,8 @@ def open_journal(out: Path) -> Iterator[Journal]:
     with ExitStack() as stack:
         files = [stack.enter_context(open(path, "a+b", opener=_private)) for path in (out, log)]
         try:
-            fcntl.flock(files[1], fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
+            portalocker.lock(files[1], portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
+        except portalocker.AlreadyLocked as error:
             raise InputError(f"Another collection is writing {out}. Wait for it, or name another --out.") from error
         yield Journal(out, *files)
 
@@ -132,6 +132,7 @@ def _append(file: IO[bytes], entry: Entry) -> None:
 
 def _end_line(file: IO[bytes]) -> None:
     size = file.seek(0, os.SEEK_END)
-    if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
+    file.seek(max(size - 1, 0))
+    if file.read(1) not in (b"", b"\n"):
         file.write(b"\n")
         file.flush()

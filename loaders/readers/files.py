@@ -6,6 +6,7 @@ import os
 import posixpath
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -161,14 +162,16 @@ def spooled(stream: IO[bytes]) -> Iterator[tuple[Opener, int]]:
                 raise
             raise ScratchError(error.errno, error.strerror, tempfile.gettempdir()) from error
         size = copy.tell()
-        yield lambda: io.BufferedReader(_View(copy.fileno(), size), _BUFFER), size
+        turn = threading.Lock()
+        yield lambda: io.BufferedReader(_View(copy, size, turn), _BUFFER), size
 
 
 class _View(io.RawIOBase):
-    """Reads an open file from a position of its own."""
+    """Reads an open file from a position of its own. The views of one file share a lock."""
 
-    def __init__(self, descriptor: int, size: int) -> None:
-        self._descriptor = descriptor
+    def __init__(self, file: IO[bytes], size: int, turn: threading.Lock) -> None:
+        self._file = file
+        self._turn = turn
         self._size = size
         self._position = 0
 
@@ -183,7 +186,9 @@ class _View(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        data = os.pread(self._descriptor, len(buffer), self._position)
+        with self._turn:
+            self._file.seek(self._position)
+            data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

@@ -3,10 +3,10 @@
 import json
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 
+from termweave.loaders.processes import TooMuchMemoryError, run_bounded
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.dates import date_if_clear
 from termweave.loaders.readers.files import File
@@ -29,15 +29,17 @@ def deferred_pdf(record: Record, data: bytes) -> Deferred:
 
 
 def _with_pdf(record: Record, *, data: bytes) -> Record:
-    command = [sys.executable, "-P", "-m", f"{__package__}.pdf_process"]
     try:
-        run = subprocess.run(command, input=data, capture_output=True, timeout=limits.PDF_SECONDS, check=False)
+        run = run_bounded(f"{__package__}.pdf_process", data, seconds=limits.PDF_SECONDS, memory=limits.PDF_MEMORY)
+    except TooMuchMemoryError as error:
+        most = limits.megabytes(limits.PDF_MEMORY)
+        raise UnreadableError(f"Needs more than {most} of memory to read, the limit. Split it.") from error
     except subprocess.TimeoutExpired as error:
         raise UnreadableError(f"Takes more than {limits.PDF_SECONDS} seconds to read, the limit. Split it.") from error
     if b"ModuleNotFoundError" in run.stderr:
         raise ImportError(run.stderr.decode(errors="replace").splitlines()[-1])
     if run.returncode:
-        raise UnreadableError(f"Damaged, or needs more than {limits.megabytes(limits.PDF_MEMORY)} of memory to read.")
+        raise UnreadableError("The PDF is damaged.")
     found = json.loads(run.stdout)
     if "error" in found:
         raise UnreadableError(found["error"])

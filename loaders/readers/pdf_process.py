@@ -1,9 +1,7 @@
 """The program that pdf.py runs: a PDF on standard input, and its text and metadata as JSON on standard output."""
 
 import json
-import resource
 import sys
-from contextlib import suppress
 
 from termweave.loaders.readers import limits
 from termweave.loaders.readers.hyphens import BREAK
@@ -29,7 +27,4 @@ def extract(data: bytes) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    for kind, limit in ((resource.RLIMIT_AS, limits.PDF_MEMORY), (resource.RLIMIT_CORE, 0)):
-        with suppress(ValueError, OSError):  # A lower limit is already in force, or the system has none to set.
-            resource.setrlimit(kind, (limit, limit))
     json.dump(extract(sys.stdin.buffer.read()), sys.stdout)

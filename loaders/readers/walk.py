@@ -32,7 +32,7 @@ PassesOver: TypeAlias = Callable[[Place, os.stat_result], bool]
 
 def location(path: Path) -> str:
     """Spell a path as the `file` column does."""
-    return STDIN if str(path) == "-" else _printable(str(path.resolve()))
+    return STDIN if str(path) == "-" else _printable(path.resolve().as_posix())
 
 
 def check_paths(paths: Sequence[Path]) -> None:
@@ -70,7 +70,7 @@ def read(
             for entry in found:
                 if isinstance(entry, Skip):
                     yield entry
-                elif (file := _printable(str(entry))) not in seen:
+                elif (file := _printable(entry.as_posix())) not in seen:
                     seen.add(file)
                     name = entry.relative_to(root).as_posix() if entry != root else path.name
                     place = Place(file, _printable(name))
@@ -88,7 +88,7 @@ def _walk(folder: Path, exclude: Path | None) -> Iterator[Path | Skip]:
         try:
             entries = sorted(os.scandir(current), key=lambda entry: entry.name)
         except OSError as error:
-            yield skip_for(error, _printable(str(current)))
+            yield skip_for(error, _printable(current.as_posix()))
             continue
         for entry in entries:
             path = Path(entry.path)
@@ -99,7 +99,9 @@ def _walk(folder: Path, exclude: Path | None) -> Iterator[Path | Skip]:
             elif entry.is_file(follow_symlinks=False):
                 yield path
             else:
-                yield Skip(_printable(entry.path), None, "A link or a device. Name it itself to read it.", broken=False)
+                yield Skip(
+                    _printable(path.as_posix()), None, "A link or a device. Name it itself to read it.", broken=False
+                )
 
 
 def _read_path(

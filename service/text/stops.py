@@ -14,7 +14,8 @@ from termweave.service.text.tokens import Tokens
 def built_in(tokens: Tokens, forms: pl.DataFrame, languages: pl.Series, user: tuple[str, ...]) -> Mask:
     """Tell which tokens are debris, or function words of their own document's language."""
     allowed = fold(pl.Series([line[1:].strip() for line in user if line.startswith("!")], dtype=pl.String))
-    debris = [line for line in files(__package__).joinpath("debris.txt").read_text().splitlines() if line[0] != "#"]
+    lines = files(__package__).joinpath("debris.txt").read_text(encoding="utf-8").splitlines()
+    debris = [line for line in lines if line[0] != "#"]
 
     def among(words: list[str]) -> Mask:
         listed = fold(pl.Series(words, dtype=pl.String))

@@ -9,54 +9,38 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from termweave.loaders.errors import InputError, StoreError
+from termweave.loaders.processes import TooMuchMemoryError, run_bounded
 from termweave.loaders.stores import answers
 from termweave.loaders.stores.embedded import engine
 
 _AT_ONCE = threading.BoundedSemaphore(4)
-_LOOK_SECONDS = 0.02
 # The engine's own time-out comes first where it works. This allows for starting the process as well.
 _GRACE_SECONDS = 3
 
 
 def answer(path: Path, cypher: str, parameters: Mapping[str, Any], timeout: float) -> list[dict[str, Any]]:
     """As `engine.answer`, on the file at `path`."""
-    command = [sys.executable, "-P", "-m", __name__]
-    with _AT_ONCE, TemporaryFile() as request:
-        pickle.dump((path, cypher, dict(parameters), timeout, answers.MAX_ROWS), request)
-        request.seek(0)
-        with subprocess.Popen(command, stdin=request, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            try:
-                output, errors = _watch(process, timeout)
-            finally:
-                process.kill()
+    request = pickle.dumps((path, cypher, dict(parameters), timeout, answers.MAX_ROWS))
+    try:
+        with _AT_ONCE:
+            process = run_bounded(__name__, request, seconds=timeout + _GRACE_SECONDS, memory=engine.QUERY_MEMORY)
+    except subprocess.TimeoutExpired as error:
+        raise answers.timed_out(timeout) from error
+    except TooMuchMemoryError as error:
+        raise engine.out_of_memory() from error
     if process.returncode:
-        cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"exit status {process.returncode}"
+        errors = process.stderr.decode(errors="replace").strip()
+        cause = errors.rpartition("\n")[2] or f"exit status {process.returncode}"
         raise StoreError(f"The embedded store failed on this query ({cause}). Simplify it, or run it on Neo4j.")
-    reply = json.loads(output)
+    reply = json.loads(process.stdout)
     if isinstance(reply, dict):
         raise (InputError if reply["input"] else StoreError)(reply["message"])
     return list(reply)
-
-
-def _watch(process: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, bytes]:
-    import psutil
-
-    deadline = time.monotonic() + timeout + _GRACE_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=_LOOK_SECONDS)
-        with suppress(psutil.Error):
-            if psutil.Process(process.pid).memory_info().rss > engine.QUERY_MEMORY:
-                raise engine.out_of_memory()
-    raise answers.timed_out(timeout)
 
 
 def _serve() -> Any:

@@ -109,6 +109,11 @@ def test_a_pdf_that_stalls_is_only_skipped(tmp_path, monkeypatch):
     assert "seconds to read" in read(tmp_path / "a.pdf", pdf("text")).skips[0].reason
 
 
+def test_a_pdf_that_swells_is_only_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PDF_MEMORY", limits.MB)
+    assert "1 MB of memory" in read(tmp_path / "a.pdf", pdf("text")).skips[0].reason
+
+
 def test_the_deepest_allowed_nesting_is_read(tmp_path):
     assert read(tmp_path / "a.zip", nested(5)).texts == ["deep"]
 
