@@ -7,7 +7,7 @@ import typer
 
 from termweave.cli.options import WORKSPACE, Yes
 from termweave.cli.output import Format, emit, write
-from termweave.cli.terminal import note
+from termweave.cli.terminal import confirm, note
 from termweave.loaders.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def query(
 def unload(yes: Yes = False, workspace: "Workspace" = WORKSPACE) -> None:
     """Delete this workspace's graph from Neo4j."""
     if not yes:
-        typer.confirm("What analysts added to its nodes goes too. Delete the graph?", abort=True, err=True)
+        confirm("What analysts added to its nodes goes too. Delete the graph?", abort=True)
     workspace.unload()
     note("The graph is deleted. `termweave build` loads it again.")
 

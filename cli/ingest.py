@@ -9,7 +9,7 @@ import typer
 from termweave.cli.groups import group
 from termweave.cli.options import WORKSPACE, Yes
 from termweave.cli.output import Format, emit
-from termweave.cli.terminal import clear_progress, note, printable
+from termweave.cli.terminal import confirm, note
 from termweave.loaders.errors import LossError
 from termweave.loaders.readers.options import DateOrder, ReadOptions
 
@@ -90,9 +90,8 @@ def remove(
 
 
 def _confirmed(question: str) -> bool:
-    clear_progress()
     try:
-        return typer.confirm(printable(question), err=True)
+        return confirm(question)
     except typer.Abort:  # A script gives no answer.
         note("")
         return False

@@ -7,7 +7,7 @@ import typer
 from termweave.cli.expand import show_expansion
 from termweave.cli.options import WORKSPACE, Yes
 from termweave.cli.output import Format, emit
-from termweave.cli.terminal import note
+from termweave.cli.terminal import confirm, note
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
@@ -26,7 +26,7 @@ def expansions(
     """List the saved expansions and their runs."""
     if delete is not None:
         if not yes:
-            typer.confirm("Its runs and judgements cannot be restored. Delete it?", abort=True, err=True)
+            confirm("Its runs and judgements cannot be restored. Delete it?", abort=True)
         workspace.delete_expansion(delete)
     brief = ("name", "run", "time", "seeds", "exclude", "model", "queries", "judgements", "current")
     emit(workspace.expansions(), form, brief=brief)
