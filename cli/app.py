@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -18,22 +19,26 @@ from termweave.cli import (
     jobs,
     judge,
     leads,
+    offline,
     review,
     search,
     web,
 )
 from termweave.cli.groups import with_groups
+from termweave.cli.overview import Overview
 from termweave.cli.terminal import NoteHandler, note
 from termweave.loaders.errors import TermweaveError
 
 app = typer.Typer(
+    cls=Overview,
     help="Turn a pile of text into a term graph, and grow seed words into the queries that find what they miss.",
+    epilog="`termweave COMMAND --help` gives its options. docs/tutorial.md follows a case from files to a report.",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
+COMMANDS: tuple[Callable[..., None], ...] = (
     expand.demo,
     expand.run,
     *ingest.COMMANDS,
@@ -49,8 +54,10 @@ for command in (
     *graph.COMMANDS,
     *web.COMMANDS,
     collect.collect,
-):
-    app.command(short_help=str(command.__doc__).splitlines()[0])(with_groups(command))
+    offline.fetch_models,
+)
+for command in COMMANDS:
+    app.command()(with_groups(command))
 app.add_typer(review.audit, name="audit")
 app.add_typer(classify.app, name="classify")
 

@@ -11,6 +11,8 @@ Method = Literal["auto", "linear", "cosine", "svm", "lstm", "ulmfit", "bert", "r
 Cleaning = Literal["published", "none"]
 
 NEURAL = ("lstm", "ulmfit", "bert", "roberta")
+TRANSFORMERS = {"bert": "google-bert/bert-base-uncased", "roberta": "FacebookAI/roberta-base"}
+"""The model that each of these methods starts from, unless `encoder` names another."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,13 @@
 import hashlib
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+import platformdirs
 
 from termweave.loaders.collector.proxy import choose_proxy
 from termweave.loaders.errors import InputError
@@ -26,6 +29,28 @@ log = logging.getLogger("termweave")
 
 class ModelUnavailableError(InputError):
     """A model is not on this machine, and cannot be downloaded now."""
+
+
+def models_folder() -> Path:
+    """Return the folder that `termweave fetch-models` fills. A model in it is never downloaded."""
+    if chosen := os.environ.get("TERMWEAVE_MODELS"):
+        return Path(chosen).expanduser().absolute()
+    return platformdirs.user_cache_path("termweave") / "models"
+
+
+def folder_name(model: str) -> str:
+    """Spell a model's name as that of a folder, on any system.
+
+    >>> folder_name("maker/model-1.5:int8")
+    'maker--model-1.5--int8'
+    """
+    return re.sub(r"[^\w.@-]", "--", model)
+
+
+def fetched(model: str) -> Path | None:
+    """Return the model's own folder inside `models_folder`, if it is there."""
+    folder = models_folder() / folder_name(model)
+    return folder if folder.is_dir() else None
 
 
 def download(url: str, sha256: str, *, name: str, remedy: str) -> bytes:
@@ -108,7 +133,10 @@ def _client() -> "httpx2.Client":
 
 def _unavailable(name: str, cause: str, remedy: str) -> ModelUnavailableError:
     route = "the connection" if os.environ.get("TERMWEAVE_PROXY", "") in ("", "none") else "TERMWEAVE_PROXY"
-    return ModelUnavailableError(f"Could not download the model {name}: {cause}. Check {route}. {remedy}")
+    return ModelUnavailableError(
+        f"Could not download the model {name}: {cause}. Check {route}, or bring what `termweave fetch-models` "
+        f"fetches to {models_folder()}. {remedy}"
+    )
 
 
 def _cause(error: Exception) -> str:

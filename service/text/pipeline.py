@@ -2,6 +2,7 @@
 
 import io
 import logging
+import shutil
 import tarfile
 import tempfile
 import zipfile
@@ -12,10 +13,11 @@ import platformdirs
 from backports import zstd
 
 from termweave.loaders.errors import InputError
-from termweave.service.storage.downloads import download
+from termweave.service.storage.downloads import download, fetched
 from termweave.service.storage.settings import ENGLISH_MODEL
 
 _VERSION = "3.8.0"
+ENGLISH_RELEASE = f"{ENGLISH_MODEL}-{_VERSION}"
 _NAME, _BUILD = f"spacy-model-{ENGLISH_MODEL}", "pyhd8ed1ab_0"
 _PACKAGE = f"{_NAME}-{_VERSION}-{_BUILD}"
 _PACKAGE_URL = f"pkg:conda/{_NAME}@{_VERSION}?build={_BUILD}&channel=conda-forge&subdir=noarch&type=conda"
@@ -33,12 +35,21 @@ def locate(model: str) -> str:
             f"{model} is neither an installed spaCy pipeline nor a folder with a config.cfg. "
             "Install it with `python -m spacy download NAME`, or give --spacy-model its folder."
         )
-    cached = platformdirs.user_cache_path("termweave") / f"{ENGLISH_MODEL}-{_VERSION}"
+    return str(_english())
+
+
+def copy_english(target: Path) -> None:
+    """Make `target` a folder that holds the English pipeline."""
+    shutil.copytree(_english(), target)
+
+
+def _english() -> Path:
+    cached = fetched(ENGLISH_RELEASE) or platformdirs.user_cache_path("termweave") / ENGLISH_RELEASE
     if not cached.is_dir():
         log.warning("Fetching spaCy's English model (13 MB) from conda-forge into %s. This happens once.", cached)
-        remedy = f"To work offline, install {ENGLISH_MODEL} yourself, or give --spacy-model its folder."
+        remedy = f"You can also install {ENGLISH_MODEL} yourself, or give --spacy-model its folder."
         _unpack(download(_address(), _SHA256, name=ENGLISH_MODEL, remedy=remedy), cached)
-    return str(cached)
+    return cached
 
 
 def _address() -> str:

@@ -18,7 +18,7 @@ from termweave.service.compute.arrays import Floats
 from termweave.service.compute.linear import unit
 from termweave.service.compute.parallel import in_threads
 from termweave.service.storage.atomic import write_bytes
-from termweave.service.storage.downloads import from_hub
+from termweave.service.storage.downloads import fetched, from_hub
 from termweave.service.text.tokenise import EMAIL, URL
 
 _CONVERTED = ":int8"
@@ -138,11 +138,7 @@ def _open(name: str, local_only: bool) -> _Model:
     from tokenizers import Tokenizer
 
     onnxruntime.disable_telemetry_events()
-    find = partial(_find, name, local_only=local_only)
-    vocabulary = find("tokenizer.json")
-    network = find(_WEIGHTS) if name.endswith(_CONVERTED) else find(*_NETWORKS, _WEIGHTS)
-    if network.name == _WEIGHTS:
-        network = _converted(network, find("config.json"))
+    vocabulary, network = find_files(name, local_only)
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -153,6 +149,22 @@ def _open(name: str, local_only: bool) -> _Model:
     session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
     with network.open("rb") as stream:
         return _Model(tokenizer, session, hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def release(name: str) -> str:
+    """Return an encoder's name with the start of its pinned revision, if it has one."""
+    return f"{name}@{_REVISIONS[name][:7]}" if name in _REVISIONS else name
+
+
+def find_files(name: str, local_only: bool) -> tuple[Path, Path]:
+    """Return an encoder's tokeniser and its ONNX network."""
+    name = str(fetched(release(name)) or name)
+    find = partial(_find, name, local_only=local_only)
+    vocabulary = find("tokenizer.json")
+    network = find(_WEIGHTS) if name.endswith(_CONVERTED) else find(*_NETWORKS, _WEIGHTS)
+    if network.name == _WEIGHTS:
+        network = _converted(network, find("config.json"))
+    return vocabulary, network
 
 
 def _find(name: str, *files: str, local_only: bool) -> Path:

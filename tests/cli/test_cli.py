@@ -1,11 +1,16 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+import typer
 from corpora import about, topical
+
+from termweave.cli import app
+from termweave.cli.overview import SECTIONS
 
 
 @pytest.fixture
@@ -175,6 +180,13 @@ def test_dates_are_refused_where_no_document_has_one(cli, built):
     path = built([about("apple", "pear")]).path
     for command in (["search", "apple"], ["triage", "--seed", "apple"]):
         assert "No document has a date" in cli(*command, "--since", "2024-01-01", "-w", path).err
+
+
+def test_help_lists_every_command_in_one_section(cli):
+    commands = typer.main.get_command(app).commands
+    grouped = [name for names in SECTIONS.values() for name in names if name in commands]
+    assert sorted(grouped) == sorted(commands), "Give each command its section in cli/overview.py."
+    assert re.findall(r"^  (\w[\w-]*)  ", cli("--help").out, re.MULTILINE) == grouped
 
 
 def test_help_imports_no_heavy_library():

@@ -14,7 +14,7 @@ from termweave.service.classification.neural.head import NeuralHead
 from termweave.service.classification.neural.loop import Cycle, Objective, Trainer, device
 from termweave.service.classification.neural.pretrained import from_pretrained
 from termweave.service.classification.neural.recurrent import AwdLstm, Lstm, choose_words
-from termweave.service.classification.options import TrainOptions
+from termweave.service.classification.options import TRANSFORMERS, TrainOptions
 from termweave.service.classification.task import Task
 from termweave.service.classification.texts import Texts
 from termweave.service.compute.arrays import Ints
@@ -32,7 +32,6 @@ SCHEDULES = {
     "bert": _BERT,
     "roberta": (*_BERT, Cycle("all layers", 2, 1e-5)),
 }
-ENCODERS = {"bert": "google-bert/bert-base-uncased", "roberta": "FacebookAI/roberta-base"}
 _SIZES = [200, 400, 400, 200]
 _MOST_VALIDATION = 400
 
@@ -108,7 +107,7 @@ def _network(options: TrainOptions, texts: Texts, classes: int) -> Any:
         )
     from termweave.service.classification.neural.transformer import Transformer
 
-    return Transformer.pretrained(options.encoder or ENCODERS[options.method], settings)
+    return Transformer.pretrained(options.encoder or TRANSFORMERS[options.method], settings)
 
 
 def _validation(task: Task) -> Ints:

@@ -11,7 +11,7 @@ from torch import nn
 
 from termweave.service.classification.neural.loop import half_precision, pad
 from termweave.service.classification.texts import Texts
-from termweave.service.storage.downloads import from_hub
+from termweave.service.storage.downloads import fetched, from_hub
 
 TOKENS = 256
 
@@ -37,6 +37,7 @@ class Transformer(nn.Module):
     @classmethod
     def pretrained(cls, name: str, settings: dict[str, Any]) -> "Transformer":
         """Start from a model on the hub or in a folder. No code that comes with it is run."""
+        name = str(fetched(name) or name)
 
         def load(local_only: bool) -> Transformer:
             safe = {"local_files_only": local_only, "trust_remote_code": False}
