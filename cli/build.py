@@ -61,17 +61,20 @@ SETTINGS = group(_settings)
 
 def build(
     settings: dict[str, Any] = SETTINGS,
+    full: Annotated[
+        bool, typer.Option("--full", help="Learn every vector anew, also after only a few more documents.")
+    ] = False,
     take_over: Annotated[
         bool, typer.Option("--take-over", help="Claim the graph in Neo4j for a folder that was moved or restored.")
     ] = False,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
 ) -> None:
-    """Make the terms, graph, scores and vectors, and load the store.
+    """Make the terms, graph, scores and vectors, and load Neo4j if it is named.
 
     The workspace keeps these settings: a later build changes only those that it names.
     """
-    emit([workspace.build(take_over=take_over, **settings)], form)
+    emit([workspace.build(full=full, take_over=take_over, **settings)], form)
 
 
 def status(workspace: "Workspace" = WORKSPACE, form: Format = "table") -> None:

@@ -77,15 +77,16 @@ class Documents(Base):
         rows = found.select("id", "title", "source", "author", "date", LABEL, "file", "row", "hash", "text")
         return with_columns(corpus, rows, found)
 
-    def build(self, *, take_over: bool = False, **settings: Any) -> dict[str, Any]:
-        """Make the terms, graph, scores and vectors, load the store, and return `status`.
+    def build(self, *, full: bool = False, take_over: bool = False, **settings: Any) -> dict[str, Any]:
+        """Make the terms, graph, scores and vectors, load Neo4j if it is named, and return `status`.
 
-        The keywords are the fields of `Settings`. They are saved, and later builds keep them. With `take_over`,
+        After a few more documents, the last build's vectors are carried forward, unless this one must be `full`.
+        The other keywords are the fields of `Settings`. They are saved, and later builds keep them. With `take_over`,
         a folder that was moved or restored claims the graph that Neo4j holds of it.
         """
         if unknown := settings.keys() - asdict(Settings()).keys():
             raise InputError(f"{', '.join(sorted(unknown))} is no setting. They are: {', '.join(asdict(Settings()))}.")
-        self._graph.build(settings, take_over=take_over)
+        self._graph.build(settings, full=full, take_over=take_over)
         removal.finish_quietly(self._graph)
         return self.status()
 
@@ -99,7 +100,7 @@ class Documents(Base):
         """Count what the workspace holds. The build's counts are None while it is missing or out of date."""
         corpus, build = self._builds.ready() or (Corpus(self._folder), None)
         missing = dict.fromkeys(
-            ("passages", "terms", "edges", "near_duplicates", "without_terms", "languages", "encoder")
+            ("passages", "terms", "edges", "near_duplicates", "without_terms", "languages", "encoder", "vectors_from")
         )
         return corpus.counts() | (build.summary if build else missing) | self._graph.status()
 

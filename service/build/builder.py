@@ -1,110 +1,152 @@
 """Make a build. Each stage takes inputs and returns outputs, which are written at once to free the memory."""
 
 import json
-from collections.abc import Callable
-from functools import cache, partial
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
 from termweave.loaders.progress import Progress
-from termweave.service.build import stages
+from termweave.service.build import learning, stages
 from termweave.service.build.encoding import choose_encoder, encoder_view
 from termweave.service.build.files import Files
+from termweave.service.build.origin import Origin
 from termweave.service.build.stored import SUMMARY, Build, load_index, save_index
 from termweave.service.build.text import describe_entries, read_text
+from termweave.service.build.update import Update, plan_update
 from termweave.service.compute import memory
+from termweave.service.compute.parallel import Pool
 from termweave.service.compute.workers import Workers
 from termweave.service.corpus.stored import Corpus
+from termweave.service.corpus.units import Units
 from termweave.service.graph.cooccurrence import cooccurrence
+from termweave.service.storage.atomic import delete, replacing
 from termweave.service.storage.seals import seal
 from termweave.service.storage.settings import NO_ENCODER, Settings
 from termweave.service.text.sequence import Sequence
-from termweave.service.vectors import word2vec
+from termweave.service.vectors import positions
+from termweave.service.vectors.encoder import Encoder
 
 _SMALL_BYTES = 200_000
 """Of compressed text: too little to pay for starting workers."""
 
-Meanwhile: TypeAlias = Callable[[Corpus, Build, Callable[[], object]], None]
-"""Work on a build that lacks only its vectors. It is given a function that waits for them."""
-
 
 def write_build(
-    path: Path, corpus: Corpus, settings: Settings, *, workers: Workers, progress: Progress, meanwhile: Meanwhile | None
-) -> None:
-    """Fill the new folder `path`."""
-    path.mkdir()
-    files = Files(path)
+    builds: Path, corpus: Corpus, settings: Settings, *, earlier: Build | None, workers: Workers, progress: Progress
+) -> str:
+    """Add a build to the folder `builds`, and return its name. It updates `earlier`, if that will do."""
     with corpus.reporting_damage():
         size = sum(part.stat().st_size for part in corpus.parts)
     with workers.open(small=size < _SMALL_BYTES) as pool:
         text, make_index, vocabulary = read_text(corpus, settings, pool, progress)
         encoder = choose_encoder(settings.encoder, text.documents["language"])
+        origin = Origin(
+            corpus=corpus.hash,
+            encoder=encoder.checksum if encoder else None,
+            documents=len(text.documents),
+            tokens=len(text.readings.tokens.ids),
+        )
+        update = plan_update(earlier, origin, text.salts, text.units, vocabulary) if earlier else None
+        origin = update.origin if update else origin
         # Training takes as long as all the rest, so it starts first.
-        train = partial(word2vec.train, dimensions=settings.dimensions, epochs=settings.epochs)
-        training = pool.executor.submit(train, vocabulary.content, vocabulary.content_offsets, vocabulary.frequencies)
+        training = learning.start_word2vec(vocabulary, settings, update, pool)
 
-        progress("Indexing", 0, None)
-        index = make_index().with_phrases(vocabulary.texts.to_list())
-        units, entries, terms = text.units, describe_entries(index, vocabulary), vocabulary.terms
-        save_index(files, index)
-        files.put(documents=text.documents, vocabulary=entries)
-        files.put_fields(units=units, sequence=vocabulary.sequence)
-        del text, make_index, vocabulary, index
-        memory.release()
+        target = builds / origin.name(settings)
+        delete(target)
+        with replacing(target) as path:
+            path.mkdir()
+            files = Files(path)
+            progress("Indexing", 0, None)
+            index = make_index().with_phrases(vocabulary.texts.to_list())
+            units, entries, terms = text.units, describe_entries(index, vocabulary), vocabulary.terms
+            save_index(files, index)
+            files.put(documents=text.documents, salts=text.salts, vocabulary=entries)
+            files.put_fields(units=units, sequence=vocabulary.sequence)
+            del text, make_index, vocabulary, index
+            memory.release()
 
-        progress("Counting pairs", 0, None)
-        sequence = Sequence(**files.fields("sequence"))
-        weights = cooccurrence(sequence, terms, scope=settings.scope, window=settings.window, pool=pool)
-        progress("Scoring terms", 0, None)
-        edges, scores, term_view = stages.term_graph(weights, len(entries))
-        files.put(edges=edges, ties=scores["ties"].to_numpy())
-        del weights, edges
-        mentions, tfidf, counts = stages.term_counts(sequence, units, terms)
-        term_table = entries.head(terms).select("text").hstack(counts).hstack(scores.drop("ties"))
-        files.put(mentions=mentions, tfidf=tfidf, terms=term_table)
-        del sequence, mentions, tfidf
-        memory.release()
-
-        progress("Placing passages", 0, None)
-        postings, weights = stages.passage_terms(load_index(files), entries, units)
-        files.put(passage_postings=postings, passage_weights=weights)
-        del postings
-        encoded = None
-        if encoder and entries["usable"].any():
-            tokens = load_index(files).tokens
-            encoded, meanings = encoder_view(encoder, corpus, tokens, units, entries, weights, progress)
-            files.put(encoded_passages=encoded, encoded_entries=meanings)
-        progress("Joining passages", 0, None)
-        placed, steps = stages.passage_graph(weights, term_view, encoded)
-        files.put(placed_passages=placed, steps=steps)
-        del weights, encoded, placed, steps
-        memory.release()
-
-        @cache
-        def await_vectors() -> None:
+            term_view = _write_terms(files, settings, units, entries, terms, update, pool, progress)
+            memory.release()
+            _write_passages(files, corpus, units, entries, term_view, encoder, update, pool, progress)
+            memory.release()
             progress("Training vectors", 0, None)
             files.put_fields(vectors=training.result())
-            files.put(similar=stages.similar_terms(training.result(), terms))
-
-        if meanwhile:
-            meanwhile(corpus, Build(path, settings), await_vectors)
-        await_vectors()
-    summary = _summary(Build(path, settings)) | {"encoder": encoder.name if encoder else NO_ENCODER}
-    (path / SUMMARY).write_text(json.dumps(summary), encoding="utf-8")
-    seal(path, [file for file in path.iterdir() if file.is_file()])
+            files.put(similar=learning.similar_terms(training.result(), terms, update))
+            _finish(Build(path, settings, origin), encoder)
+    return target.name
 
 
-def _summary(build: Build) -> dict[str, int | str]:
+def _write_terms(
+    files: Files,
+    settings: Settings,
+    units: Units,
+    entries: pl.DataFrame,
+    terms: int,
+    update: Update | None,
+    pool: Pool,
+    progress: Progress,
+) -> positions.View:
+    """Write the term graph and the terms' counts, and return where each entry lies in the graph."""
+    progress("Counting pairs", 0, None)
+    sequence = Sequence(**files.fields("sequence"))
+    weights = cooccurrence(sequence, terms, scope=settings.scope, window=settings.window, pool=pool)
+    progress("Scoring terms", 0, None)
+    edges, associated, eigenvector = stages.term_graph(weights)
+    files.put(edges=edges)
+    del weights, edges
+    community, ties = learning.term_communities(associated, update)
+    term_view = learning.term_graph_view(associated, len(entries), update)
+    del associated
+    mentions, tfidf, counts = stages.term_counts(sequence, units, terms)
+    table = entries.head(terms).select("text").hstack(counts)
+    files.put(terms=table.with_columns(eigenvector=eigenvector, community=community))
+    files.put(ties=ties, mentions=mentions, tfidf=tfidf)
+    return term_view
+
+
+def _write_passages(
+    files: Files,
+    corpus: Corpus,
+    units: Units,
+    entries: pl.DataFrame,
+    term_view: positions.View,
+    encoder: Encoder | None,
+    update: Update | None,
+    pool: Pool,
+    progress: Progress,
+) -> None:
+    """Write the passages' terms, views and neighbours."""
+    progress("Placing passages", 0, None)
+    postings, weights = stages.passage_terms(load_index(files), entries, units)
+    files.put(passage_postings=postings, passage_weights=weights)
+    del postings
+    word_view = learning.word_view(weights, update)
+    files.put(word_axes=word_view.vectors.astype(np.float16), graph_axes=term_view.vectors.astype(np.float16))
+    encoded = None
+    if encoder and entries["usable"].any():
+        encoded, encoder_map = encoder_view(encoder, corpus, files, units, entries, weights, update, pool, progress)
+        files.put(encoded_passages=encoded)
+        files.put_fields(encoder_map=encoder_map)
+    progress("Joining passages", 0, None)
+    placed, walk = learning.passage_graph(weights, [word_view, term_view], encoded, update)
+    files.put(placed_passages=placed)
+    files.put_fields(walk=walk)
+
+
+def _finish(build: Build, encoder: Encoder | None) -> None:
+    path = build.files.path
     languages = build.documents.group_by("language").len().sort("len", "language", descending=[True, False])
     independent = build.units.independent
-    return {
+    summary = {
         "passages": len(build.units.lengths),
         "terms": len(build.terms),
         "edges": build.files.scan("edges").select(pl.len()).collect().item(),
         "near_duplicates": len(build.documents) - len(independent),
         "without_terms": int(np.count_nonzero(np.diff(build.tfidf.indptr)[independent] == 0)),
         "languages": ", ".join(f"{language} {count}" for language, count in languages.iter_rows()),
+        "encoder": encoder.name if encoder else NO_ENCODER,
+        "vectors_from": build.origin.vectors_from,
     }
+    (path / SUMMARY).write_text(json.dumps(summary), encoding="utf-8")
+    build.origin.save(path)
+    seal(path, [file for file in path.iterdir() if file.is_file()])

@@ -3,22 +3,19 @@
 import logging
 import threading
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.progress import Progress
-from termweave.service.build.stored import Build, build_name
+from termweave.service.build.origin import Origin, full_build_name
+from termweave.service.build.stored import Build
 from termweave.service.compute.workers import Workers
 from termweave.service.corpus.stored import Corpus
-from termweave.service.storage.atomic import delete, replacing
 from termweave.service.storage.derived import Derived
 from termweave.service.storage.folder import BUILDS, BusyError, Folder
 from termweave.service.storage.manifest import Manifest
 from termweave.service.storage.seals import is_whole
 from termweave.service.storage.settings import NO_ENCODER, Settings
-
-if TYPE_CHECKING:
-    from termweave.service.build.builder import Meanwhile
 
 log = logging.getLogger("termweave")
 
@@ -49,30 +46,39 @@ class CurrentBuild:
                     self._catch_up()
         return opened
 
-    def make(self, changes: dict[str, Any], meanwhile: "Meanwhile | None" = None, *, wait: bool = True) -> None:
-        """Build with the saved settings and `changes` to them, unless that build is there already."""
+    def make(self, changes: dict[str, Any], *, full: bool = False, wait: bool = True) -> None:
+        """Build with the saved settings and `changes` to them, unless that build is there already.
+
+        It may be an update of the last build, unless it must be `full`.
+        """
         with self.folder.writing(wait=wait) as manifest:
             if not manifest.texts:
                 raise WorkspaceError(f"{self.folder.path} holds no documents. Add some with `termweave ingest PATH`.")
             settings = Settings(**manifest.settings | changes)
-            wanted = replace(manifest, settings=asdict(settings), build=build_name(manifest.corpus, settings))
-            stored = self._stored(manifest) if wanted.build == manifest.build else None
-            if stored and not _can_gain_encoder(stored):
+            last = self._last(manifest, settings)
+            is_current = last is not None and last.origin.corpus == manifest.corpus
+            if last and is_current and not (full and last.origin.parent) and not _can_gain_encoder(last):
                 return
             from termweave.service.build.builder import write_build
 
-            target, corpus = self.folder.path / BUILDS / str(wanted.build), Corpus(self.folder, manifest)
             self.close()
-            delete(target)
-            with replacing(target) as draft:
-                write_build(draft, corpus, settings, workers=self.workers, progress=self.progress, meanwhile=meanwhile)
-            self.folder.commit(wanted)
+            name = write_build(
+                self.folder.path / BUILDS,
+                Corpus(self.folder, manifest),
+                settings,
+                earlier=None if full or is_current else last,
+                workers=self.workers,
+                progress=self.progress,
+            )
+            del last  # Its files are about to be deleted.
+            self.folder.commit(replace(manifest, settings=asdict(settings), build=name))
             self.derived.sweep()
 
     def name(self) -> str:
-        """Return the name that the build of today's documents and settings has, or will have."""
+        """Return the name of the build of today's documents and settings. If there is none, that of a full one."""
         manifest = self.folder.manifest()
-        return build_name(manifest.corpus, Settings(**manifest.settings))
+        build = self._stored(manifest)
+        return build.name if build else full_build_name(manifest.corpus, Settings(**manifest.settings))
 
     def close(self) -> None:
         """Let go of the build."""
@@ -87,9 +93,16 @@ class CurrentBuild:
         return True
 
     def _stored(self, manifest: Manifest) -> Build | None:
-        settings = Settings(**manifest.settings)
-        path = self.folder.path / BUILDS / build_name(manifest.corpus, settings)
-        return Build(path, settings) if path.name == manifest.build and is_whole(path) else None
+        build = self._last(manifest, Settings(**manifest.settings))
+        return build if build and build.origin.corpus == manifest.corpus else None
+
+    def _last(self, manifest: Manifest, settings: Settings) -> Build | None:
+        """Return the manifest's build, of whatever documents, if it is whole and this code made it with `settings`."""
+        path = self.folder.path / BUILDS / str(manifest.build)
+        origin = Origin.load(path)
+        if origin is None or origin.name(settings) != manifest.build or not is_whole(path):
+            return None
+        return Build(path, settings, origin)
 
     def _catch_up(self) -> None:
         if self.folder.manifest().texts:

@@ -28,6 +28,8 @@ class Text:
     readings: Readings
     documents: pl.DataFrame
     """Each one's title and language."""
+    salts: Ints
+    """Each one's hash, as a number."""
     units: Units
     inflections: Inflections
 
@@ -50,11 +52,12 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
 
     grammar = pending_grammar.result()
     language = languages.settle(documents["language"].to_list(), default=grammar.language)
+    salts = hash_numbers(documents["hash"])
     readings = read(
         tokens,
         forms,
         home=(language == grammar.language).to_numpy(),
-        salts=hash_numbers(documents["hash"]),
+        salts=salts,
         inflections=grammar.inflections,
         settings=settings,
         tag=partial(shards.tag, corpus, settings.spacy_model, grammar.checksum, pool, progress),
@@ -62,7 +65,7 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
     readings = lemmas.lemmatise(readings, language, grammar.language, partial(pool.map, lemmas.look_up))
     readings.tokens.mark(stops.built_in(readings.tokens, readings.forms, language, settings.stop_words), Mark.STOPPED)
     units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals, *passages.cut(tokens))
-    return Text(readings, documents.select("title", language), units, grammar.inflections)
+    return Text(readings, documents.select("title", language), salts, units, grammar.inflections)
 
 
 def _order_in_time(corpus: Corpus, tokens: Tokens) -> Ints:

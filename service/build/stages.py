@@ -1,46 +1,33 @@
-"""The stages of a build that follow the reading of its text."""
+"""The stages of a build that count. They are exact in an update too."""
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import Floats, Matrix, blocks, document_frequency, offsets_of, owners, tally
-from termweave.service.compute.linear import unit
 from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.corpus.units import Units
 from termweave.service.graph.centrality import eigenvector_centrality
-from termweave.service.graph.communities import associations, communities, ties
+from termweave.service.graph.communities import associations
 from termweave.service.graph.cooccurrence import edge_table
 from termweave.service.search.index import Index
 from termweave.service.text.sequence import Sequence
-from termweave.service.vectors import positions, views
-from termweave.service.vectors.neighbours import nearest
-from termweave.service.vectors.word2vec import Vectors
+from termweave.service.vectors import positions
 
-SIMILAR_TERMS = 10
-_EXACT_TERMS = 30_000
 _TOKENS_AT_ONCE = 8_000_000
 
 
-def term_graph(weights: Matrix, entries: int) -> tuple[pl.DataFrame, pl.DataFrame, positions.View]:
-    """Return the edges, each term's scores, and where each of the vocabulary's `entries` lies in the graph."""
+def term_graph(weights: Matrix) -> tuple[pl.DataFrame, Matrix, Floats]:
+    """Return the edges, the terms' associations, and their centrality."""
     edges = edge_table(weights)
-    associated = associations(edges, weights.shape[0])
-    community = communities(associated)
-    scores = {
-        "eigenvector": eigenvector_centrality(weights),
-        "community": community,
-        "ties": ties(associated, community),
-    }
-    associated.resize((entries, entries))  # type: ignore[arg-type]
-    return edges, pl.DataFrame(scores), positions.by_term_graph(associated)
+    return edges, associations(edges, weights.shape[0]), eigenvector_centrality(weights)
 
 
 def term_counts(sequence: Sequence, units: Units, terms: int) -> tuple[pl.DataFrame, Matrix, pl.DataFrame]:
     """Return each document's mentions of terms, the TF-IDF of each group at its first document, and the totals."""
     size = len(units.originals)
     counts = tally(owners(sequence.offsets), sequence.ids, (size, terms))
-    mentions = _entries(counts, "count")
+    mentions = entries_table(counts, "count")
     counts = (tally(units.originals, np.arange(size), (size, size)) @ counts).sorted_indices()
     holding = document_frequency(counts)
     weighted = tfidf(counts, idf(holding, len(units.independent)), sublinear=False).sorted_indices()
@@ -64,18 +51,6 @@ def passage_terms(index: Index, entries: pl.DataFrame, units: Units) -> tuple[Ma
     return postings, positions.weigh(counts, (entries["share"] * entries["usable"]).to_numpy())
 
 
-def passage_graph(weights: Matrix, term_view: positions.View, encoded: Floats | None) -> tuple[Floats, Matrix]:
-    """Return each passage's vector by the corpus alone, and the steps between neighbours in all views together."""
-    places = positions.place(weights, [positions.by_words(weights), term_view])
-    neighbours = nearest(views.joined(places, encoded), views.neighbour_count(len(places)))
-    return views.corpus_view(places), views.transitions(neighbours)
-
-
-def similar_terms(vectors: Vectors, terms: int) -> pl.DataFrame:
-    """Return the nearest terms to each by Word2Vec."""
-    similar = nearest(unit(vectors.words[:terms]), SIMILAR_TERMS, exact_up_to=_EXACT_TERMS)
-    return _entries(similar, "similarity").with_columns(pl.col("similarity").cast(pl.Float64).round(6))
-
-
-def _entries(matrix: Matrix, name: str) -> pl.DataFrame:
+def entries_table(matrix: Matrix, name: str) -> pl.DataFrame:
+    """Return a row for each entry of a matrix: `source`, `target`, and its value under `name`."""
     return pl.DataFrame({"source": owners(matrix.indptr), "target": matrix.indices, name: matrix.data})

@@ -2,7 +2,6 @@
 
 import json
 from collections import abc
-from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -10,27 +9,23 @@ import numpy as np
 import polars as pl
 
 from termweave.service.build.files import Files
+from termweave.service.build.origin import Origin
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, tally
 from termweave.service.compute.linear import dots, unit
 from termweave.service.corpus.units import Units
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
 from termweave.service.storage.settings import Settings
-from termweave.service.storage.stamps import stamp
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
 from termweave.service.vectors.space import ENCODER, GRAPH, WORD2VEC, Space
+from termweave.service.vectors.walk import Walk
 from termweave.service.vectors.word2vec import Vectors
 
 INFLECTIONS = "inflections.json"
 SUMMARY = "summary.json"
-
-
-def build_name(corpus: str | None, settings: Settings) -> str:
-    """Name a build by all that decides its content."""
-    return stamp(corpus, asdict(settings))
 
 
 def save_index(files: Files, index: Index) -> None:
@@ -66,19 +61,20 @@ def load_index(files: Files) -> Index:
 class Build:
     """The tokens, terms, scores and vectors of one corpus under one set of settings."""
 
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, settings: Settings, origin: Origin) -> None:
         self.files = Files(path)
         self.settings = settings
+        self.origin = origin
 
     @property
     def name(self) -> str:
-        """See `build_name`."""
+        """See `Origin.name`."""
         return self.files.path.name
 
     @cached_property
-    def summary(self) -> dict[str, int | str]:
+    def summary(self) -> dict[str, int | str | None]:
         """The counts that `status` shows."""
-        counts: dict[str, int | str] = json.loads((self.files.path / SUMMARY).read_bytes())
+        counts: dict[str, int | str | None] = json.loads((self.files.path / SUMMARY).read_bytes())
         return counts
 
     @cached_property
@@ -144,10 +140,9 @@ class Build:
         array, matrix = self.files.array, self.files.matrix
         views, meanings = {GRAPH: array("placed_passages")}, {WORD2VEC: self.centred_vectors}
         if (self.files.path / "encoded_passages.npy").exists():
-            views[ENCODER], meanings[ENCODER] = array("encoded_passages"), array("encoded_entries")
-        return Space(
-            self.units, matrix("passage_postings"), matrix("passage_weights"), views, meanings, matrix("steps")
-        )
+            views[ENCODER], meanings[ENCODER] = array("encoded_passages"), array("encoder_map.meanings")
+        walk = Walk(**self.files.fields("walk"))
+        return Space(self.units, matrix("passage_postings"), matrix("passage_weights"), views, meanings, walk)
 
     @cached_property
     def terms(self) -> pl.DataFrame:

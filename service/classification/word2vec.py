@@ -18,6 +18,8 @@ from termweave.service.vectors import word2vec
 from termweave.service.vectors.encoder import Encoder
 
 DIMENSIONS = 100
+_LENIENCY = 2.6
+"""These vectors were tuned with less subsampling than those of a build."""
 _SCANT_WORDS = 20_000
 _TRAINING_WORDS = 10_000_000
 _SVM_COST = 10.0
@@ -39,7 +41,8 @@ class WordVectors:
         kept = np.flatnonzero(common[words.ids])
         ids, offsets = (np.cumsum(common) - 1)[words.ids[kept]], np.searchsorted(kept, words.offsets)
         epochs = int(np.clip(round(_TRAINING_WORDS / len(ids)), 1, 200 if scant else 30))
-        trained = word2vec.train(ids, offsets, np.bincount(ids), dimensions=DIMENSIONS, epochs=epochs)
+        lesson = word2vec.Lesson(ids, offsets, np.bincount(ids), _LENIENCY)
+        trained = word2vec.train(lesson, dimensions=DIMENSIONS, epochs=epochs)
         return cls(words.names.filter(common), trained.words)
 
     def counts(self, texts: Texts) -> Matrix:

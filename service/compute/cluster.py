@@ -42,7 +42,7 @@ def connect(address: str) -> Iterator[Pool]:
         except TimeoutError as error:
             raise InputError(f"The scheduler at {address} has no worker. Start one with `dask worker`.") from error
         try:
-            yield Pool(_Cluster(client), max(len(client.nthreads()), 1))
+            yield Pool(_Cluster(client), max(len(client.nthreads()), 1), is_remote=True)
         except ModuleNotFoundError as error:
             raise InputError(f"{error}. Install termweave on every worker as it is installed here.") from error
         except distributed.KilledWorker as error:

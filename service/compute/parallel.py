@@ -30,6 +30,8 @@ class Pool:
 
     executor: Executor
     size: int
+    is_remote: bool = False
+    """Whether its cores are others than this machine's."""
 
     def map(
         self, function: Callable[[S], R], shards: Iterable[S], *, keep_here: Callable[[S], bool] | None = None

@@ -10,7 +10,7 @@ _LIBRARIES = (
     *("chardet", "lxml", "pypdfium2", "python-calamine", "python-dateutil", "python-docx", "trafilatura"),
     *("bibtexparser", "feedparser", "pylatexenc", "pysubs2", "python-oxmsg", "python-pptx", "rispy", "striprtf"),
     *("idna", "publicsuffixlist", "simplemma", "w3lib", "webvtt-py"),
-    *("gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
+    *("faiss-cpu", "gensim", "icu4py", "numpy", "polars", "pycld2", "scipy", "spacy", "thinc"),
     *("onnxruntime", "scikit-learn", "scikit-network", "tokenizers", "ladybug"),
 )
 

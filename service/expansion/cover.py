@@ -188,7 +188,7 @@ def _trust(postings: Matrix, margins: Floats, usable: Mask, nearness: Floats) ->
     mean = float(np.clip(worth.mean(), 1e-6, 1 - 1e-6))
     frequency = np.maximum(np.diff(postings.indptr), 1)
     z = (postings @ worth - mean * frequency) / np.sqrt(frequency * mean * (1 - mean)) * usable
-    least = max(min(_LEAST_Z, z.max() / 2), 1e-6)
+    least = max(min(_LEAST_Z, z.max(initial=0) / 2), 1e-6)
     sureness = np.where((z >= least) & (nearness >= _LEAST_NEARNESS), z / (np.abs(z) + least), 0)
     return np.asarray(sureness * np.exp(_AFFINITY * (np.clip(nearness, 0, _NEAREST) - _NEAREST)))
 

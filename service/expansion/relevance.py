@@ -15,10 +15,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix
+from termweave.service.compute.arrays import Floats, Ints, Mask
 from termweave.service.compute.linear import dots
 from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.vectors.space import WORD2VEC, Space
+from termweave.service.vectors.walk import Walk
 
 NEIGHBOURS = "neighbours"
 
@@ -174,7 +175,7 @@ def _along_documents(space: Space, scores: Floats, own: Mask) -> Floats:
     weight = _WALK_WEIGHT * np.interp(unity, _UNITY, [0, 1]) * np.interp(units.typical_size, _SEVERAL, [0, 1])
     if not weight:
         return scores
-    visits = [own.astype(np.float32)]
+    visits: list[Floats] = [own.astype(np.float32)]
     for _ in range(_WALK.stop):
         visits.append((space.steps @ visits[-1] + (units.averaging @ visits[-1])[units.group_of_passage]) / 2)
     density = np.sum(visits[_WALK], axis=0)
@@ -190,7 +191,7 @@ def emphasis_of(counts: Floats, lengths: Ints) -> Floats:
     return bm25_saturation(counts, relative, k1=_BM25_K1, b=_BM25_B).astype(np.float32)
 
 
-def smooth(steps: Matrix, values: Floats, *, damping: float = _DAMPING, rounds: int = _STEPS) -> Floats:
+def smooth(steps: Walk, values: Floats, *, damping: float = _DAMPING, rounds: int = _STEPS) -> Floats:
     """Return x after some rounds of x = (1 - damping) values + damping steps x."""
     smoothed = values
     for _ in range(rounds):
@@ -241,4 +242,6 @@ def _edge(core: float, share: float) -> float:
 
 
 def _standardised(values: Floats) -> Floats:
+    if not len(values):
+        return values
     return np.asarray((values - values.mean()) / max(values.std(), _TINY**2), np.float32)

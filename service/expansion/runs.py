@@ -29,6 +29,7 @@ def new_run(expansion: Expansion) -> Run:
         excluded_terms=snapshot.excluded_terms,
         spec=expansion.topic.spec,
         rows=expansion.rows.to_dicts(),
+        vectors_from=snapshot.build.origin.vectors_from,
     )
 
 
@@ -64,11 +65,21 @@ def replay(runs: list[Run], snapshot: Snapshot) -> pl.DataFrame:
         snapshot = Snapshot.excluding(snapshot.corpus, build, run.excluded_terms)
     rows = expand(find_topic(snapshot, run.spec), queries_to_keep(runs, run.spec, run.corpus)).rows
     if rows.to_dicts() != run.rows:
+        if run.build != build.name and (run.vectors_from or build.origin.vectors_from):
+            raise WorkspaceError(
+                f"The replay differs from the run of {run.time}. The documents and settings are the same, but the "
+                f"vectors are not: that run's build was {_kind(run.vectors_from)}, and today's is "
+                f"{_kind(build.origin.vectors_from)}. {advice}"
+            )
         raise WorkspaceError(
             f"The replay differs from the run of {run.time} (termweave {run.version}). The documents and settings "
             f"are the same, so the version, a library, the encoder or the processor differs. {advice}"
         )
     return rows
+
+
+def _kind(vectors_from: str | None) -> str:
+    return f"an update of build {vectors_from}" if vectors_from else "a full one"
 
 
 def summary(folder: Folder) -> pl.DataFrame:

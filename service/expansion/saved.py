@@ -43,6 +43,8 @@ class Run:
     rows: list[dict[str, Any]]
     matched: str | None = None
     """The name of the table of the documents that its seeds and queries matched. Format 1 has none."""
+    vectors_from: str | None = None
+    """If its build was an update, the full build whose vectors that carried forward."""
 
     def queries(self) -> list[Query]:
         """Return the seeds' query, if there are seeds, and then each row's."""

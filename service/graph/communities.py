@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, csr_matrix, vstack
 
-from termweave.service.compute.arrays import Floats, Ints, Matrix, blocks, owners
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, blocks, owners, tally
 from termweave.service.compute.parallel import in_threads
 
 STRONGEST = 15
@@ -34,6 +34,21 @@ def communities(associated: Matrix) -> Ints:
     louvain = Louvain(random_state=0, return_probs=False, return_aggregate=False)
     labels: Ints = louvain.fit_predict(csr_matrix(backbone(associated), dtype=np.float64))
     return labels
+
+
+def extended(associated: Matrix, community: Ints, is_new: Mask, first_free: int) -> Ints:
+    """Put each new term in the community to whose old terms it is tied most. One with no such tie gets its own.
+
+    >>> associated = csr_array([[0, 0, 1.0, 0], [0, 0, 2, 0], [1, 2, 0, 0], [0, 0, 0, 0]])
+    >>> extended(associated, np.array([0, 1, 0, 0]), np.array([False, False, True, True]), 2).tolist()
+    [0, 1, 1, 2]
+    """
+    old, new = np.flatnonzero(~is_new), np.flatnonzero(is_new)
+    pulls = associated[new] @ tally(old, community[old], (len(community), first_free))
+    is_alone = np.diff(pulls.indptr) == 0
+    numbers = community.copy()
+    numbers[new] = np.where(is_alone, first_free + np.cumsum(is_alone) - 1, pulls.argmax(axis=1) if len(new) else 0)
+    return numbers
 
 
 def ties(associated: Matrix, community: Ints) -> Floats:

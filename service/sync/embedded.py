@@ -36,11 +36,11 @@ class EmbeddedGraph(Graph):
         self._store: EmbeddedStore | None = None
         self._snapshot: tuple[list[str], Snapshot] | None = None
 
-    def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
+    def build(self, changes: dict[str, Any], *, full: bool = False, take_over: bool = False) -> None:
         """See `Graph`. The file is not written until Cypher needs it."""
         if take_over:
             self.server()
-        self.builds.make(changes)
+        self.builds.make(changes, full=full)
 
     def publish(self) -> None:
         """Do nothing, as `store` notices what has changed."""

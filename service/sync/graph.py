@@ -31,7 +31,7 @@ class Graph(ABC):
         self.builds, self.folder = builds, builds.folder
 
     @abstractmethod
-    def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
+    def build(self, changes: dict[str, Any], *, full: bool = False, take_over: bool = False) -> None:
         """Make the build, with these `changes` to its settings, and put it into the store."""
 
     @abstractmethod

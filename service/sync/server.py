@@ -52,13 +52,13 @@ class ServerGraph(Graph):
         """Where the graph is."""
         return outside.Server(self._uri, self._username, self._database, outside.home_of(self.folder))
 
-    def build(self, changes: dict[str, Any], *, take_over: bool = False) -> None:
+    def build(self, changes: dict[str, Any], *, full: bool = False, take_over: bool = False) -> None:
         """See `Graph`. A wrong address or password fails before the long work."""
         if take_over:
             self.server().take_over()
         elif self.server().is_copy():
             log.warning("%s This copy now gets a graph of its own.", _COPY)
-        self.builds.make(changes)
+        self.builds.make(changes, full=full)
         self._remember()
         self.server().load(self.tables(*self.builds.open()), self.builds.progress)
         self.publish()  # Renews the scores and names too, if the load carried excluded terms over.

@@ -1,98 +1,84 @@
-"""Nearest neighbours among unit vectors, without comparing all pairs."""
+"""Nearest neighbours among unit vectors, by Faiss, without comparing all pairs."""
 
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from termweave.service.compute.arrays import Floats, Ints, Matrix, offsets_of, tally
-from termweave.service.compute.linear import unit
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, offsets_of, tally
 from termweave.service.compute.parallel import in_threads
 
 _CELL = 400
-_PROBES = 10
-_COSINES_AT_ONCE = 1_000_000
+_SPILL = 7
+"""A row is entered in this many cells."""
+_SAMPLE = 40
+"""K-means learns from this many rows for each cell."""
+_ROWS_AT_ONCE = 4_096
 
 
-def nearest(vectors: Floats, count: int, *, exact_up_to: int = _CELL * _PROBES) -> Matrix:
-    """Return rows by rows: the cosine of each row's `count` nearest others.
+def nearest(vectors: Floats, count: int, *, wanted: Mask | None = None, exact_up_to: int = 4_000) -> Matrix:
+    """Return rows by rows: the cosine of each row's `count` nearest others, for the `wanted` rows or all.
 
-    Past `exact_up_to` rows, seeded k-means cuts the space into cells of about 400, and a row is compared with the ten
-    cells nearest to it. A row of zeros has no neighbour, and is none.
+    Past `exact_up_to` rows, seeded k-means cuts the space into cells of about 400. A row is entered in the seven cells
+    nearest to it, and compared with all that are entered in its own: an inverted file with spilling. A row of zeros has
+    no neighbour, and is none.
     """
-    size, rows = len(vectors), np.flatnonzero(vectors.any(axis=1))
+    import faiss  # noqa: F401  # Its BLAS must be loaded before it can be limited.
+
+    size = len(vectors)
+    vectors = np.ascontiguousarray(vectors, np.float32)
+    is_placed = np.asarray(vectors.any(axis=1))
+    is_asking = is_placed if wanted is None else is_placed & wanted
+    rows = np.flatnonzero(is_placed)
     count = min(count, len(rows) - 1)
-    if count < 1:
+    if count < 1 or not is_asking.any():
         return csr_array((size, size), dtype=np.float32)
+    targets = np.full((size, count), -1, np.int32)
+    cosines = np.zeros((size, count), np.float32)
+
+    def compare(meeting: tuple[Ints, Ints]) -> None:
+        askers, others = meeting
+        found, places = _knn(vectors[askers], vectors if len(others) == size else vectors[others], count + 1)
+        met = np.where(places < 0, -1, others[places])
+        # A row finds itself, unless enough others are just as near.
+        kept = np.argsort(met == askers[:, None], axis=1, kind="stable")[:, :count]
+        targets[askers] = np.take_along_axis(met, kept, axis=1)
+        cosines[askers] = np.take_along_axis(found, kept, axis=1)
+
     # Each product runs on one thread, since sums split over threads round differently.
     with threadpool_limits(1):
-        probes = _probes(vectors, rows) if len(rows) > exact_up_to else np.zeros((len(rows), 1), np.int32)
-        best = _Best(vectors, vectors, count)
-        homes = _members(rows, probes[:, 0], probes.max() + 1)
-        # In one turn a row meets one cell, so the threads never write to the same row.
-        for turn in probes.T:
-            best.compare(zip(_members(rows, turn, len(homes)), homes, strict=True))
-    found = best.cosines > -np.inf
-    offsets = offsets_of(found.sum(axis=1)).astype(np.int32)
-    return csr_array((best.cosines[found], best.targets[found], offsets), shape=(size, size)).sorted_indices()
-
-
-class _Best:
-    """For each query, the nearest of the points that it has been compared with. A row is never its own neighbour."""
-
-    def __init__(self, queries: Floats, points: Floats, count: int) -> None:
-        self._queries, self._points, self._count = queries, points, count
-        self.targets = np.zeros((len(queries), count), np.int32)
-        self.cosines = np.full((len(queries), count), -np.inf, np.float32)
-
-    def compare(self, meetings: Iterable[tuple[Ints, Ints]]) -> None:
-        """Compare some queries with some sorted points, for each pair of them. No query is in two."""
-        pieces = (
-            (piece, cell)
-            for rows, cell in meetings
-            if len(rows) and len(cell)
-            for piece in np.array_split(rows, min(len(rows), -(-len(rows) * len(cell) // _COSINES_AT_ONCE)))
-        )
-        for _ in in_threads(lambda piece: self._compare(*piece), pieces):
+        cells = _cells(vectors, rows) if len(rows) > max(exact_up_to, _CELL) else iter([(rows, rows)])
+        meetings = ((askers, others) for own, others in cells for askers in _pieces(own[is_asking[own]]))
+        for _ in in_threads(compare, meetings):
             pass
-
-    def _compare(self, rows: Ints, cell: Ints) -> None:
-        whole = len(cell) == len(self._points)
-        found, count = self._queries[rows] @ (self._points if whole else self._points[cell]).T, self._count
-        if self._queries is self._points:
-            places = np.searchsorted(cell, rows).clip(max=len(cell) - 1)
-            own = np.flatnonzero(cell[places] == rows)
-            found[own, places[own]] = -np.inf
-        # Selecting among all the cosines costs more than computing them, so only those that could count are ranked.
-        better = found > self.cosines[rows].min(axis=1, keepdims=True)
-        if np.count_nonzero(better) > 2 * count * len(rows):
-            better &= found >= np.partition(found, -count)[:, -count, None]
-        askers, columns = np.divmod(np.flatnonzero(better), len(cell))
-        starts = np.searchsorted(askers, np.arange(len(rows)))
-        slots = count + np.arange(len(askers)) - starts[askers]
-        shape = (len(rows), slots.max(initial=count) + 1)
-        cosines, targets = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.int32)
-        cosines[:, :count], targets[:, :count] = self.cosines[rows], self.targets[rows]
-        cosines[askers, slots], targets[askers, slots] = found[askers, columns], cell[columns]
-        kept = np.argpartition(cosines, -count)[:, -count:] + shape[1] * np.arange(len(rows))[:, None]
-        self.cosines[rows], self.targets[rows] = cosines.take(kept), targets.take(kept)
+    is_found = targets >= 0
+    offsets = offsets_of(is_found.sum(axis=1)).astype(np.int32)
+    return csr_array((cosines[is_found], targets[is_found], offsets), shape=(size, size)).sorted_indices()
 
 
-def _members(rows: Ints, cells: Ints, count: int) -> list[Ints]:
-    members = tally(cells, rows, (count, rows[-1] + 1))
-    return np.split(members.indices, members.indptr[1:-1])
+def _cells(vectors: Floats, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Yield the rows whose own cell each one is, and all the rows that are entered in it."""
+    import faiss
+
+    count = len(rows) // _CELL
+    spill = min(_SPILL, count)
+    means = faiss.Kmeans(vectors.shape[1], count, niter=8, spherical=True, seed=0)
+    means.train(vectors[rows[:: _CELL // _SAMPLE]])
+    cells = np.concatenate(list(in_threads(lambda some: _knn(vectors[some], means.centroids, spill)[1], _pieces(rows))))
+    shape = count, len(vectors)
+    own, entered = tally(cells[:, 0], rows, shape), tally(cells.ravel(), rows.repeat(spill), shape)
+    return zip(*(np.split(members.indices, members.indptr[1:-1]) for members in (own, entered)), strict=True)
 
 
-def _probes(vectors: Floats, rows: Ints) -> Ints:
-    """Return the cells nearest to each of `rows`, its own first."""
-    from sklearn.cluster import KMeans
+def _knn(queries: Floats, points: Floats, count: int) -> tuple[Floats, Ints]:
+    """Return each query's highest products, and their points. Where the points run out, the place is -1."""
+    import faiss
 
-    cells = len(rows) // _CELL
-    sample = vectors[rows[:: max(1, len(rows) // (30 * cells))]]
-    with warnings.catch_warnings(action="ignore"):  # Fewer distinct points than cells only leaves some empty.
-        centres = unit(KMeans(cells, init="random", n_init=1, max_iter=8, random_state=0).fit(sample).cluster_centers_)
-    best = _Best(vectors, centres, min(_PROBES, cells))
-    best.compare([(rows, np.arange(cells))])
-    return np.take_along_axis(best.targets[rows], np.argsort(-best.cosines[rows]), axis=1)
+    faiss.omp_set_num_threads(1)  # This holds for the calling thread alone.
+    products, places = faiss.knn(queries, points, count, faiss.METRIC_INNER_PRODUCT)
+    return products, places.astype(np.int32)
+
+
+def _pieces(rows: Ints) -> list[Ints]:
+    return [rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)]

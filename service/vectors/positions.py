@@ -12,6 +12,7 @@ LSA_DIMENSIONS = 100
 LSA_PASSAGES = 200_000
 """LSA learns its axes from about this many passages at most."""
 GRAPH_DIMENSIONS = 64
+_FAINTEST_AXIS = 1e-4
 _ROWS = 20_000
 
 
@@ -22,8 +23,6 @@ class View:
     vectors: Floats
     centred: bool = False
     """Whether the direction that all passages share is taken out."""
-    fitted: Floats | None = None
-    """The passages' places, if the view was fitted on all of them. They then take the place of the sums."""
 
 
 def weigh(counts: Matrix, shares: Floats) -> Matrix:
@@ -34,9 +33,20 @@ def weigh(counts: Matrix, shares: Floats) -> Matrix:
 
 def by_words(weights: Matrix) -> View:
     """Place passages by latent semantic analysis."""
-    stride = -(-weights.shape[0] // LSA_PASSAGES)
-    places, axes = truncated_svd(weights[::stride], LSA_DIMENSIONS)
-    return View(np.ascontiguousarray(axes.T), fitted=places if stride == 1 else None)
+    _, axes = truncated_svd(_even_sample(weights), LSA_DIMENSIONS)
+    return View(np.ascontiguousarray(axes.T))
+
+
+def extended_by_words(weights: Matrix, axes: Floats) -> View:
+    """Fold in the entries whose `axes` are zeros: v = wᵀ (W V) Σ⁻², as in Deerwester et al. (1990)."""
+    is_missing = np.count_nonzero(axes, axis=1) == 0
+    holding = weights[np.flatnonzero(weights @ is_missing.astype(np.float32))]
+    sample = _even_sample(weights)
+    squares = np.square(sample @ axes).mean(axis=0) * weights.shape[0]
+    # An axis that the passages hardly use would blow up the rounding errors.
+    squares = np.maximum(squares, _FAINTEST_AXIS * squares.max() + np.finfo(np.float32).tiny)
+    axes[is_missing] = holding[:, is_missing].T @ (holding @ axes) / squares
+    return View(axes)
 
 
 def by_term_graph(associations: Matrix) -> View:
@@ -51,6 +61,13 @@ def by_term_graph(associations: Matrix) -> View:
     return View(np.ascontiguousarray(unit(places[:, 1:]) * is_linked[:, None]), centred=True)
 
 
+def extended_by_term_graph(associations: Matrix, places: Floats) -> View:
+    """Put the terms whose `places` are zeros at the weighted mean of their associates."""
+    missing = np.flatnonzero(~places.any(axis=1))
+    places[missing] = unit(associations[missing] @ places)
+    return View(places, centred=True)
+
+
 def place(weights: Matrix, views: list[View]) -> Floats:
     """Return each passage's unit vector in all `views` together."""
     columns = offsets_of(np.array([view.vectors.shape[1] for view in views]))
@@ -58,7 +75,7 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
     for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
         for rows in pieces:
-            part[rows] = unit(weights[rows] @ view.vectors if view.fitted is None else view.fitted[rows])
+            part[rows] = unit(weights[rows] @ view.vectors)
         if view.centred:
             placed = np.any(part, axis=1)[:, None]
             mean = part.sum(axis=0) / max(placed.sum(), 1)
@@ -68,3 +85,7 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     for rows in pieces:
         positions[rows] = unit(positions[rows]) * holds[rows]
     return positions
+
+
+def _even_sample(weights: Matrix) -> Matrix:
+    return weights[:: -(-weights.shape[0] // LSA_PASSAGES)]

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import Floats, Matrix
 from termweave.service.corpus.units import Units
+from termweave.service.vectors.walk import Walk
 
 GRAPH, WORD2VEC, ENCODER = "term graph", "word2vec", "encoder"
 
@@ -25,7 +26,7 @@ class Space:
     """Each passage's unit vector under `GRAPH` and, if there is one, `ENCODER`."""
     meanings: dict[str, Floats]
     """Each entry's centred unit vector under `WORD2VEC` and, if there is one, `ENCODER`."""
-    steps: Matrix
+    steps: Walk
     """Passages by passages: the chance that a walk steps from one to the other."""
 
     @cached_property

@@ -1,19 +1,19 @@
-"""Place passages and vocabulary entries in the spaces where likeness is measured, and link neighbours.
+"""Place passages and vocabulary entries in the spaces where likeness is measured.
 
 The corpus's own view joins latent semantic analysis with the term graph. The encoder's view comes from a pretrained
 network, which reads the vocabulary and a bounded sample of the passages; a linear map places the others.
 """
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
-from scipy.sparse import csr_array, diags_array
 
 from termweave.service.compute.arrays import Floats, Ints, Matrix
 from termweave.service.compute.linear import unit
 
 DIMENSIONS = 128
 """Of each view. More made no ranking better."""
-NEIGHBOURS = 16
-"""Each passage is linked to this many, or to fewer in a small corpus: see `neighbour_count`."""
 BUDGET = 1_250_000
 """The tokens of passages that a six-layer encoder reads in a build: about a minute of one core."""
 _OVERHEAD = 12
@@ -63,29 +63,53 @@ def corpus_view(positions: Floats) -> Floats:
     return unit((positions @ axes - mean @ axes) * placed)
 
 
-def encoder_view(
+@dataclass(frozen=True)
+class EncoderMap:
+    """Takes encodings, and the weights of passages that were not encoded, into the encoder's view."""
+
+    passage_mean: Floats
+    entry_mean: Floats
+    axes: Floats
+    meanings: Floats
+    """Each entry's unit vector, or zeros if it was not encoded."""
+    scale: Floats
+    corrections: Floats
+    """B = `scale` * `meanings` + `corrections`: see `fit_encoder_map`."""
+
+    def with_entries(self, entries: Ints, vectors: Floats) -> Self:
+        """Add the encodings of some entries."""
+        meanings = self.meanings.copy()
+        meanings[entries] = unit((vectors - self.entry_mean) @ self.axes)
+        return replace(self, meanings=meanings)
+
+    def view(self, weights: Matrix, passages: Ints, vectors: Floats) -> Floats:
+        """Return a unit vector for each row of `weights`, given the encodings of some."""
+        view = unit(weights @ (self.scale * self.meanings + self.corrections))
+        view[passages] = unit((vectors - self.passage_mean) @ self.axes)
+        return view
+
+
+def fit_encoder_map(
     weights: Matrix, *, passages: Ints, passage_vectors: Floats, entries: Ints, entry_vectors: Floats
-) -> tuple[Floats, Floats]:
-    """Return a unit vector for every passage and every entry, given the encodings of some of each.
+) -> EncoderMap:
+    """Learn the encoder's view from the encodings of some passages and some entries.
 
     `weights` is passages by entries, with unit rows. A passage that was not encoded lies at `weights @ B`, where B
     minimises |Y - W B|² + λ |B - B₀|² over the encoded passages Y and their weights W. B₀ is the entries' own
     encodings, scaled to fit Y, so a word too rare for the sample still means what the encoder says. This follows the
-    à la carte embeddings of Khodak et al. (ACL 2018). An entry that was not encoded is a row of zeros.
+    à la carte embeddings of Khodak et al. (ACL 2018).
     """
     mean, axes = principal_axes(passage_vectors)
-    known = unit((passage_vectors - mean) @ axes)
-    meanings = np.zeros((weights.shape[1], axes.shape[1]), np.float32)
-    meanings[entries] = unit((entry_vectors - entry_vectors.mean(axis=0)) @ axes)
+    zeros = np.zeros((weights.shape[1], axes.shape[1]), np.float32)
+    plain = EncoderMap(mean, entry_vectors.mean(axis=0), axes, zeros, np.ones(1, np.float32), zeros.astype(np.float16))
+    plain = plain.with_entries(entries, entry_vectors)
     if len(passages) == weights.shape[0]:
-        return known, meanings
-    sampled = weights[passages]
-    summed = sampled @ meanings
+        return plain
+    known, sampled = unit((passage_vectors - mean) @ axes), weights[passages]
+    summed = sampled @ plain.meanings
     scale = np.sum(summed * known) / max(np.sum(summed**2), np.finfo(np.float32).tiny)
-    mapping = scale * meanings + ridge(sampled, known - scale * summed, _RIDGE)
-    view = unit(weights @ mapping)
-    view[passages] = known
-    return view, meanings
+    corrections = ridge(sampled, known - scale * summed, _RIDGE)
+    return replace(plain, scale=np.full(1, scale, np.float32), corrections=corrections.astype(np.float16))
 
 
 def ridge(inputs: Matrix, targets: Floats, penalty: float) -> Floats:
@@ -111,16 +135,3 @@ def ridge(inputs: Matrix, targets: Floats, penalty: float) -> Floats:
 def joined(positions: Floats, encoded: Floats | None) -> Floats:
     """Return the unit vectors among which neighbours are found: the positions, not whitened, and the encoder's view."""
     return positions if encoded is None else unit(np.hstack([positions, encoded]))
-
-
-def neighbour_count(passages: int) -> int:
-    """Return how many neighbours to link. A small corpus has small topics, which 16 would reach out of."""
-    return int(np.clip(passages**0.5 / 6, 2, NEIGHBOURS))
-
-
-def transitions(cosines: Matrix) -> Matrix:
-    """Turn each passage's cosines to its nearest neighbours into the chances of a step of a random walk."""
-    links = cosines.maximum(0)
-    links = links + links.T
-    degrees = np.maximum(links.sum(axis=1), np.finfo(np.float32).tiny)
-    return csr_array(diags_array(1 / degrees) @ links, dtype=np.float32)

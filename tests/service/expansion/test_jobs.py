@@ -93,9 +93,11 @@ def test_compare_shows_what_is_new(topics):
     old, new = terms(topics.expand(["rocket"], name="a")), terms(topics.expand(["rocket", "violin"], name="a"))
     changes = topics.compare("a")
     by_change = {change: set(changes.filter(change=change)["term"]) for change in ("new", "gone", "kept")}
-    assert by_change == {"new": new - old, "gone": old - new, "kept": old & new}
+    equivalent = set(changes.filter(change="equivalent")["term"])
+    assert equivalent <= set(TOPICS["space"].split())
+    assert by_change == {"new": new - old - equivalent, "gone": old - new - equivalent, "kept": old & new}
     assert changes["change"][0] == "new"
-    assert set(topics.compare("a@1", "a@2").filter(change="gone")["term"]) == new - old
+    assert set(topics.compare("a@1", "a@2").filter(change="gone")["term"]) == by_change["new"]
 
 
 def test_compare_tells_apart_equal_runs_of_the_same_second(topics, monkeypatch):

@@ -14,6 +14,7 @@ from termweave.service.expansion import cover, feedback, precision, relevance, w
 from termweave.service.vectors import positions, views
 from termweave.service.vectors.neighbours import nearest
 from termweave.service.vectors.space import GRAPH, WORD2VEC, Space
+from termweave.service.vectors.walk import Walk, neighbour_count
 
 WORDS = 12
 """Of each planted topic."""
@@ -38,7 +39,7 @@ def planted(topics, size, per_document=1):
     centres = chance.normal(size=(topics, 24))
     meanings = unit(centres.repeat(WORDS, axis=0) + 0.4 * chance.normal(size=(len(counts), 24))).astype(np.float32)
     places = unit(weights @ meanings)
-    steps = views.transitions(nearest(places, views.neighbour_count(len(topic))))
+    steps = Walk.along(nearest(places, neighbour_count(len(topic))))
     units = units_of(np.full(len(topic), 3), per_document)
     return Space(units, postings, weights, {GRAPH: views.corpus_view(places)}, {WORD2VEC: meanings}, steps), topic
 
