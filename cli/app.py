@@ -12,6 +12,7 @@ from termweave.cli import (
     classify,
     collect,
     cypher,
+    demo,
     evidence,
     expand,
     graph,
@@ -39,7 +40,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS: tuple[Callable[..., None], ...] = (
-    expand.demo,
+    demo.demo,
     expand.run,
     *ingest.COMMANDS,
     *build.COMMANDS,

@@ -1,6 +1,5 @@
 """Commands that rank terms and expand seeds."""
 
-from contextlib import AbstractContextManager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,7 +9,7 @@ import typer
 from termweave.cli.build import SETTINGS
 from termweave.cli.groups import group
 from termweave.cli.ingest import READ_OPTIONS, Paths
-from termweave.cli.options import WORKSPACE, Exclude, Neo4j, Seeds, Top, WorkspacePath, open_workspace
+from termweave.cli.options import WORKSPACE, Exclude, Seeds, Top
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
@@ -51,25 +50,7 @@ def _choices(
     return {"model": model, "exclude": exclude or (), "width": width, "top": top, "options": options}
 
 
-def _demo_workspace(
-    path: WorkspacePath = Path("termweave-demo"), neo4j: Neo4j = None
-) -> AbstractContextManager["Workspace"]:
-    return open_workspace(path, neo4j)
-
-
 CHOICES = group(_choices)
-DEMO_WORKSPACE = group(_demo_workspace)
-
-
-def demo(workspace: "Workspace" = DEMO_WORKSPACE, form: Format = "table") -> None:
-    """Run the main job on 300 news stories."""
-    from termweave.service.demo import SEED, ingest_demo
-
-    ingest_demo(workspace)
-    _describe(workspace.build())
-    note(f"Queries that find what the seed {SEED!r} misses:")
-    show_expansion(workspace.expand([SEED]), form)
-    note(f"Try: termweave search {SEED} --workspace {workspace.path}")
 
 
 def run(
@@ -86,7 +67,7 @@ def run(
     if not seeds and name is None and choices["model"] in (None, "auto"):
         raise InputError("Give a --seed: a word or phrase that marks what you are after.")
     workspace.ingest(*paths, options=reading)
-    _describe(workspace.build(**settings))
+    describe(workspace.build(**settings))
     show_expansion(workspace.expand(seeds or (), name=name, **choices), form, choices["model"])
 
 
@@ -143,7 +124,8 @@ def show_expansion(rows: "pl.DataFrame", form: str, model: str | None = None) ->
         emit(rows.drop("paths") if form == "csv" else rows, form, brief=columns)
 
 
-def _describe(status: dict[str, Any]) -> None:
+def describe(status: dict[str, Any]) -> None:
+    """Say what a build holds."""
     counts = ("documents", "duplicates", "skipped", "terms", "edges")
     note(f"The workspace holds {', '.join(f'{status[name]:,} {name}' for name in counts)}.")
 

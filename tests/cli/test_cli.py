@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+import shlex
 import subprocess
 import sys
 
@@ -34,9 +35,19 @@ def test_run_then_question_the_result(cli, tmp_path, monkeypatch):
     assert "rocket > " in cli("expand", "rocket", "--model", 4, "--depth", 3).out
 
 
-def test_demo(cli, tmp_path, topics):
-    assert len(cli("demo", "-w", tmp_path / "demo", "--format", "json").rows) >= 2
+def test_the_demo_prints_queries_on_its_topics_and_next_commands_that_run(cli, tmp_path, topics, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    done = cli("demo", "-w", "my demo", "--format", "json")
+    assert len(done.rows) >= 5
+    assert all(row["new"] for row in done.rows)
+    for seed, word in {"bushfire": "fire", "bowler": "cricket", "economy": "economic", "taliban": "afghan"}.items():
+        assert any(word in row["query"] for row in done.rows if row["seeds"] == seed), seed
+    for line in re.findall(r"^  termweave (?!serve)(.*)", done.err, re.MULTILINE):
+        step = cli(*shlex.split(line), stdin="y\n" + "n\n" * 40)
+        assert step.status == 0, (line, step.err)
+    assert "The search found at least" in (tmp_path / "fires.html").read_text()
     assert "holds other documents" in cli("demo", "-w", topics.path).err
+    assert "already exists" in cli("demo", "--save", "fires.html").err
 
 
 def test_settings_are_kept_and_a_stop_list_is_read_as_saved(on, topics, tmp_path):
