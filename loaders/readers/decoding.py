@@ -1,4 +1,15 @@
-"""Bytes to text. The encoding is the user's, or the declared one, or else chardet's choice."""
+"""Bytes to text. The encoding is the user's, or the declared one, or else chardet's choice.
+
+The first of these that applies decides:
+
+1. `--encoding`.
+2. A byte order mark.
+3. The charset in a mail or HTTP header, as browsers read it. A server's ISO-8859-1 or ASCII is often only a default,
+   and does not count.
+4. UTF-8, if the text is that but for a few bytes.
+5. A page's <meta> tag or an XML declaration, unless much of the text contradicts it.
+6. chardet's choice.
+"""
 
 import codecs
 import io

@@ -2,6 +2,9 @@
 
 trafilatura finds an article, but on a thread or a listing it may keep one post or panel and lose the rest. Such pages
 keep all their text instead, less the menus and other furniture.
+
+A page counts as an article when its schema.org or Open Graph type says so, and nothing in its address or markup points
+to a forum or a shop. On a page that says nothing, trafilatura's choice stands unless it would lose a post.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Choose the terms and edges of a drawing."""
+"""Choose the terms and edges of a drawing.
+
+Without given terms, each community gets nodes in proportion to its TF-IDF, and fills them by TF-IDF. The edges are a
+maximum spanning forest, plus each node's two strongest.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

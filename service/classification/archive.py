@@ -1,4 +1,21 @@
-"""The model file: a ZIP of JSON, NumPy arrays and Parquet tables. Reading one runs no code from it."""
+"""The model file: a ZIP of JSON, NumPy arrays and Parquet tables. Reading one runs no code from it.
+
+termweave-model.json  `format` (1); `about`; the `encoder`'s name and SHA-256; `levels`, each with `kind`, `classes`
+                      and `parents`; each level's other values, as 0/NAME
+seen.npy              a 64-bit fingerprint of each example's words
+0/..., 1/...          the model of the classes, and of the subclasses
+
+A level's parts, and a class's logit, by its `kind`:
+
+shallow   `features` (view, name, idf), `lexical`, `bias`; with an encoder `centre`, `landmarks`, `semantic`
+          tfidf @ lexical + exp(-distance²(vector, landmarks)) @ semantic + bias
+word2vec  `words`, `vectors`, `weights`, `bias`
+          unit(mean vector) @ weights + bias
+neural    `settings` (with any configuration and tokeniser), `weights/*`, `scale`, `bias`, `losses`
+          scale * network(text) + bias
+
+A file of a newer format is refused, and saving replaces only a model.
+"""
 
 import io
 import json

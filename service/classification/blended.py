@@ -1,4 +1,9 @@
-"""Learn from the examples alone: the `linear` method, and `auto` where examples are many."""
+"""Learn from the examples alone: the `linear` method, and `auto` where examples are many.
+
+`linear` blends a linear SVM and complement naive Bayes, and `auto` adds kernel ridge regression. Each is weighted as
+the held-out examples favour. The features are words, pairs of words and title words, and runs of characters in short
+texts.
+"""
 
 import numpy as np
 

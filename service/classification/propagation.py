@@ -2,6 +2,9 @@
 
 Labels spread from the examples over a graph of nearest neighbours. A model is then fitted to the spread labels,
 so that prediction needs neither the graph nor the unlabelled text.
+
+Documents are placed by their sentence vectors, and by the leading singular vectors of the graph between documents and
+their words. The examples say nothing of how common each class is, so scores on a skewed corpus are less calibrated.
 """
 
 import numpy as np

@@ -3,6 +3,9 @@
 The network is the encoder of Devlin et al. (2019), for one unpadded text at a time: token ids in, a vector for each
 token out. Each weight matrix is stored as `scale * int8`, with one scale for each output, which makes the network a
 quarter of the size and about twice as fast.
+
+Conversion changes the vectors little. For all-MiniLM-L6-v2, on 34 paragraphs of prose, their cosine with those of the
+full-precision network was 0.992 on average and 0.988 at least. The published 8-bit file had 0.991 and 0.987.
 """
 
 from collections.abc import Mapping

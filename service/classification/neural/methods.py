@@ -1,4 +1,8 @@
-"""The four published models and their schedules."""
+"""The four published models and their schedules.
+
+Each trains by Adam on batches of 32. Where the published description gives no figure, these are our choices: the
+LSTM's rate; ULMFiT's rates but that of its last layer, and the epochs of its last two layers; and RoBERTa's last cycle.
+"""
 
 import hashlib
 from dataclasses import replace
