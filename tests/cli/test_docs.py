@@ -17,6 +17,8 @@ SOURCES = [
     path for folder in ("cli", "cypher", "loaders", "service") for path in sorted(ROOT.glob(f"{folder}/**/*.py"))
 ]
 EXAMPLES = [path for path in SOURCES if ">>> " in path.read_text()]
+BUSHFIRE_STORIES = {f"lee-{number}" for number in (1, 9, 10, 20, 26, 34, 41, 49)}
+"""Of the demo's corpus, model-labelled."""
 
 
 def blocks(page, language):
@@ -55,11 +57,29 @@ def test_docstring_examples(path):
     assert not results.failed
 
 
-def test_the_manuals_examples_run_on_the_demo_corpus(cli, tmp_path, monkeypatch):
+def follow_the_tutorial(cli):
+    """Run each command as its reader would, and check that a table has the columns that are shown."""
+    steps = [step for block in blocks("docs/tutorial.md", "console") for step in block.split("$ termweave ")[1:]]
+    assert len(steps) > 15
+    for step in steps:
+        line, *shown = step.splitlines()
+        answers = "q\n"
+        if "--order audit" in line:
+            sample = cli("judge", "--name", "fires", "--order", "audit", "--next", 100, "--format", "json").rows
+            answers = "".join("y\n" if row["id"] in BUSHFIRE_STORIES else "n\n" for row in sample)
+        done = cli(*shlex.split(line.partition(">")[0]), stdin=answers)
+        assert done.status == 0, (line, done.err)
+        if shown[1:] and shown[1].startswith("─"):
+            assert done.out.splitlines()[0].split() == shown[0].split(), line
+    assert {row["id"] for row in cli("results", "--name", "fires", "--format", "json").rows} == BUSHFIRE_STORIES
+    assert "The search found at least" in Path("fires.html").read_text()
+
+
+def test_the_tutorial_and_the_manuals_examples_run_on_one_workspace(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    follow_the_tutorial(cli)
     for block in blocks("docs/python.md", "python"):
         exec(block, {})
-    monkeypatch.setenv("TERMWEAVE_WORKSPACE", "news")
     pages = ("docs/expansion.md", "docs/review.md", "docs/export.md")
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     assert len(lines) > 10
