@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -147,6 +148,8 @@ class Reviewing(Base):
         if not is_expanded and (exclude or model or width or top is not None):
             raise InputError("--exclude, --model, --width and --top shape an expansion. Add a --seed or a --name.")
         topic = self._topic(seeds, name, exclude, model=model, width=width, top=top)
+        if name is not None and not (seeds or exclude or model or width or top is not None):
+            topic = replace(topic, spec=replace(topic.spec, judgements=saved.load(self._folder, name).to_hand_over()))
         expansion = self._expanded(topic, name) if is_expanded else None
         return render(topic, expansion, self._scores(topic.snapshot), name=name, snippets=snippets, title=title)
 

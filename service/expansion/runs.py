@@ -109,4 +109,4 @@ def is_outdated(expansion: Saved, snapshot: Snapshot) -> bool:
     """Tell whether the analyst has judged, excluded or set anything since the last run."""
     run = expansion.runs[-1]
     then = run.spec.judgements, run.excluded_terms, Settings(**run.settings)
-    return then != (expansion.in_force(), snapshot.excluded_terms, snapshot.build.settings)
+    return then != (expansion.to_hand_over(), snapshot.excluded_terms, snapshot.build.settings)

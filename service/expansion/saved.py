@@ -86,6 +86,17 @@ class Saved:
         """Return what the last run was asked, with today's judgements."""
         return replace(self.runs[-1].spec, judgements=self.in_force())
 
+    def to_hand_over(self) -> tuple[Judgement, ...]:
+        """Return the verdicts that shape a report's or an export's queries.
+
+        They are today's, but an audited run keeps its own until it is run again or a term is judged. Otherwise judging
+        the audit's sample would replace the very queries that it measures.
+        """
+        audits, then = self.events("audit"), self.runs[-1].spec
+        is_audited = bool(audits) and audits[-1]["run"] == len(self.runs)
+        has_same_terms = then.before_documents() == self.spec().before_documents()
+        return then.judgements if is_audited and has_same_terms else self.in_force()
+
 
 def now() -> str:
     """Return the time in UTC."""

@@ -72,7 +72,9 @@ def follow_the_tutorial(cli):
         if shown[1:] and shown[1].startswith("─"):
             assert done.out.splitlines()[0].split() == shown[0].split(), line
     assert {row["id"] for row in cli("results", "--name", "fires", "--format", "json").rows} == BUSHFIRE_STORIES
-    assert "The search found at least" in Path("fires.html").read_text()
+    report = Path("fires.html").read_text()
+    assert "The search found at least" in report
+    assert "have not been audited" not in report
 
 
 def test_the_tutorial_and_the_manuals_examples_run_on_one_workspace(cli, tmp_path, monkeypatch):

@@ -78,3 +78,17 @@ def test_an_audit_through_a_spreadsheet_reaches_the_report(space, cli, tmp_path)
     (audit,) = cli("audit", "report", "--format", "json", *common).rows
     assert (audit["sample"], audit["unjudged"]) == (30, 0)
     assert f"It missed at most {audit['missed_high']} of them" in space.report_html(name="space")
+
+
+def test_judging_the_sample_leaves_the_audited_queries_in_the_report_and_the_export(space):
+    space.expand(["rocket"], name="space")  # Only the default model uses verdicts on documents.
+    audited = space.export("list", name="space")
+    # Verdicts that would move the topic, were they to steer it.
+    sample = space.draw_audit("space", size=60)["id"]
+    space.judge("space", [("document", name, name.startswith("baking")) for name in sample])
+    assert "have not been audited" not in space.report_html(name="space")
+    assert space.export("list", name="space") == audited
+
+    space.judge("space", [("term", "violin", True)])
+    assert "have not been audited" in space.report_html(name="space")
+    assert "violin" in space.export("list", name="space")
