@@ -11,7 +11,7 @@ from termweave.service.build import learning, stages
 from termweave.service.build.encoding import choose_encoder, encoder_view
 from termweave.service.build.files import Files
 from termweave.service.build.origin import Origin
-from termweave.service.build.stored import SUMMARY, Build, load_index, save_index
+from termweave.service.build.stored import SUMMARY, Build, load_index, load_sequence, save_index, save_sequence
 from termweave.service.build.text import describe_entries, read_text
 from termweave.service.build.update import Update, plan_update
 from termweave.service.compute import memory
@@ -23,8 +23,8 @@ from termweave.service.graph.cooccurrence import cooccurrence
 from termweave.service.storage.atomic import delete, replacing
 from termweave.service.storage.seals import seal
 from termweave.service.storage.settings import NO_ENCODER, Settings
-from termweave.service.text.sequence import Sequence
 from termweave.service.vectors import positions
+from termweave.service.vectors.compact import Compact
 from termweave.service.vectors.encoder import Encoder
 
 _SMALL_BYTES = 200_000
@@ -32,13 +32,23 @@ _SMALL_BYTES = 200_000
 
 
 def write_build(
-    builds: Path, corpus: Corpus, settings: Settings, *, earlier: Build | None, workers: Workers, progress: Progress
+    builds: Path,
+    corpus: Corpus,
+    settings: Settings,
+    *,
+    earlier: Build | None,
+    full: bool,
+    workers: Workers,
+    progress: Progress,
 ) -> str:
-    """Add a build to the folder `builds`, and return its name. It updates `earlier`, if that will do."""
+    """Add a build to the folder `builds`, and return its name.
+
+    The tokens of an `earlier` build by this code are used again. Unless `full`, so is what it learnt, if that will do.
+    """
     with corpus.reporting_damage():
         size = sum(part.stat().st_size for part in corpus.parts)
     with workers.open(small=size < _SMALL_BYTES) as pool:
-        text, make_index, vocabulary = read_text(corpus, settings, pool, progress)
+        text, make_index, vocabulary = read_text(corpus, earlier, settings, pool, progress)
         encoder = choose_encoder(settings.encoder, text.documents["language"])
         origin = Origin(
             corpus=corpus.hash,
@@ -46,7 +56,9 @@ def write_build(
             documents=len(text.documents),
             tokens=len(text.readings.tokens.ids),
         )
-        update = plan_update(earlier, origin, text.salts, text.units, vocabulary) if earlier else None
+        update = None
+        if earlier and not full and earlier.settings == settings:
+            update = plan_update(earlier, origin, text.salts, text.units, vocabulary)
         origin = update.origin if update else origin
         # Training takes as long as all the rest, so it starts first.
         training = learning.start_word2vec(vocabulary, settings, update, pool)
@@ -60,8 +72,9 @@ def write_build(
             index = make_index().with_phrases(vocabulary.texts.to_list())
             units, entries, terms = text.units, describe_entries(index, vocabulary), vocabulary.terms
             save_index(files, index)
-            files.put(documents=text.documents, salts=text.salts, vocabulary=entries)
-            files.put_fields(units=units, sequence=vocabulary.sequence)
+            files.put(documents=text.documents, detected=text.detected.to_frame(), salts=text.salts, vocabulary=entries)
+            files.put_fields(units=units)
+            save_sequence(files, vocabulary.sequence, settings)
             del text, make_index, vocabulary, index
             memory.release()
 
@@ -88,7 +101,7 @@ def _write_terms(
 ) -> positions.View:
     """Write the term graph and the terms' counts, and return where each entry lies in the graph."""
     progress("Counting pairs", 0, None)
-    sequence = Sequence(**files.fields("sequence"))
+    sequence = load_sequence(files)
     weights = cooccurrence(sequence, terms, scope=settings.scope, window=settings.window, pool=pool)
     progress("Scoring terms", 0, None)
     edges, associated, eigenvector = stages.term_graph(weights)
@@ -97,10 +110,10 @@ def _write_terms(
     community, ties = learning.term_communities(associated, update)
     term_view = learning.term_graph_view(associated, len(entries), update)
     del associated
-    mentions, tfidf, counts = stages.term_counts(sequence, units, terms)
-    table = entries.head(terms).select("text").hstack(counts)
+    mentions, counts, totals = stages.term_counts(sequence, units, terms)
+    table = entries.head(terms).select("text").hstack(totals)
     files.put(terms=table.with_columns(eigenvector=eigenvector, community=community))
-    files.put(ties=ties, mentions=mentions, tfidf=tfidf)
+    files.put(ties=ties, mentions=mentions, term_counts=counts)
     return term_view
 
 
@@ -118,19 +131,20 @@ def _write_passages(
     """Write the passages' terms, views and neighbours."""
     progress("Placing passages", 0, None)
     postings, weights = stages.passage_terms(load_index(files), entries, units)
-    files.put(passage_postings=postings, passage_weights=weights)
+    files.put_pattern("passage_postings", postings)
+    files.put_shares("passage_weights", weights)
     del postings
     word_view = learning.word_view(weights, update)
     files.put(word_axes=word_view.vectors.astype(np.float16), graph_axes=term_view.vectors.astype(np.float16))
     encoded = None
     if encoder and entries["usable"].any():
         encoded, encoder_map = encoder_view(encoder, corpus, files, units, entries, weights, update, pool, progress)
-        files.put(encoded_passages=encoded)
-        files.put_fields(encoder_map=encoder_map)
+        files.put_fields(encoded_passages=Compact.of(encoded), encoder_map=encoder_map)
     progress("Joining passages", 0, None)
     placed, walk = learning.passage_graph(weights, [word_view, term_view], encoded, update)
-    files.put(placed_passages=placed)
-    files.put_fields(walk=walk)
+    files.put_fields(placed_passages=Compact.of(placed))
+    files.put_shares("links", walk.links)
+    files.put(degrees=walk.degrees)
 
 
 def _finish(build: Build, encoder: Encoder | None) -> None:
@@ -142,7 +156,7 @@ def _finish(build: Build, encoder: Encoder | None) -> None:
         "terms": len(build.terms),
         "edges": build.files.scan("edges").select(pl.len()).collect().item(),
         "near_duplicates": len(build.documents) - len(independent),
-        "without_terms": int(np.count_nonzero(np.diff(build.tfidf.indptr)[independent] == 0)),
+        "without_terms": int(np.count_nonzero(np.diff(build.files.matrix("term_counts").indptr)[independent] == 0)),
         "languages": ", ".join(f"{language} {count}" for language, count in languages.iter_rows()),
         "encoder": encoder.name if encoder else NO_ENCODER,
         "vectors_from": build.origin.vectors_from,

@@ -55,8 +55,8 @@ class CurrentBuild:
             if not manifest.texts:
                 raise WorkspaceError(f"{self.folder.path} holds no documents. Add some with `termweave ingest PATH`.")
             settings = Settings(**manifest.settings | changes)
-            last = self._last(manifest, settings)
-            is_current = last is not None and last.origin.corpus == manifest.corpus
+            last = self._last(manifest)
+            is_current = last is not None and (last.origin.corpus, last.settings) == (manifest.corpus, settings)
             if last and is_current and not (full and last.origin.parent) and not _can_gain_encoder(last):
                 return
             from termweave.service.build.builder import write_build
@@ -66,7 +66,8 @@ class CurrentBuild:
                 self.folder.path / BUILDS,
                 Corpus(self.folder, manifest),
                 settings,
-                earlier=None if full or is_current else last,
+                earlier=last,
+                full=full or is_current,
                 workers=self.workers,
                 progress=self.progress,
             )
@@ -93,11 +94,12 @@ class CurrentBuild:
         return True
 
     def _stored(self, manifest: Manifest) -> Build | None:
-        build = self._last(manifest, Settings(**manifest.settings))
+        build = self._last(manifest)
         return build if build and build.origin.corpus == manifest.corpus else None
 
-    def _last(self, manifest: Manifest, settings: Settings) -> Build | None:
-        """Return the manifest's build, of whatever documents, if it is whole and this code made it with `settings`."""
+    def _last(self, manifest: Manifest) -> Build | None:
+        """Return the manifest's build, of whatever documents, if it is whole and this code made it."""
+        settings = Settings(**manifest.settings)
         path = self.folder.path / BUILDS / str(manifest.build)
         origin = Origin.load(path)
         if origin is None or origin.name(settings) != manifest.build or not is_whole(path):

@@ -10,7 +10,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build.files import Files
-from termweave.service.build.stored import load_index
+from termweave.service.build.stored import load_tokens
 from termweave.service.build.update import Update
 from termweave.service.compute.arrays import Floats, Ints, Matrix, scramble, top
 from termweave.service.compute.parallel import Pool
@@ -20,8 +20,8 @@ from termweave.service.storage.cache import Cache
 from termweave.service.storage.downloads import ModelUnavailableError
 from termweave.service.storage.settings import AUTO_ENCODER, NO_ENCODER
 from termweave.service.vectors import views
+from termweave.service.vectors.compact import Compact
 from termweave.service.vectors.encoder import ENGLISH, MULTILINGUAL, Encoder
-from termweave.service.vectors.space import ENCODER
 
 _ENGLISH_SHARE = 0.8
 """The English encoder serves a corpus with this share of English documents, and the multilingual one any other."""
@@ -63,7 +63,7 @@ def encoder_view(
     progress: Progress,
 ) -> tuple[Floats, views.EncoderMap]:
     """Return the vectors of every passage, and the map that gave them. `files` hold the build so far."""
-    tokens = load_index(files).tokens
+    tokens = load_tokens(files)
     numbers = np.arange(len(units.lengths)) - units.group_offsets[units.group_of_passage]
     lots = scramble(files.array("salts")[units.independent][units.group_of_passage] + numbers)
     commonest = np.sort(top(np.where(entries["usable"], entries["frequency"], -np.inf), views.ENCODED_ENTRIES))
@@ -72,7 +72,7 @@ def encoder_view(
         lengths = np.minimum(units.lengths[passages], views.ENCODED_TOKENS)
         return pl.concat([tokens.text(units.cuts[units.pieces[passages]], lengths), entries["text"].gather(chosen)])
 
-    if update is None or ENCODER not in update.earlier.space.views:
+    if update is None or not update.earlier.usable.any():
         budget = views.BUDGET if encoder.name == ENGLISH else views.BUDGET // _LARGER_ENCODER
         passages = views.encoded_passages(lots, units.lengths, budget)
         files.put(last_lot=lots[passages].max(keepdims=True) if len(passages) < len(lots) else _HIGHEST_LOT)
@@ -93,7 +93,7 @@ def encoder_view(
     missing = commonest[~encoder_map.meanings[commonest].any(axis=1)]
     vectors = _encoded(encoder, texts(new[sampled], missing), pool, progress).astype(np.float32)
     encoder_map = encoder_map.with_entries(missing, vectors[len(sampled) :])
-    view = update.passages.carry(earlier.space.views[ENCODER])
+    view = update.passages.carry(Compact(**earlier.files.fields("encoded_passages"))[:])
     view[new] = encoder_map.view(weights[new], sampled, vectors[: len(sampled)])
     return view, encoder_map
 

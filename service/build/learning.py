@@ -88,7 +88,7 @@ def passage_graph(
     if update is None:
         links = nearest(joined, count)
     else:
-        links = update.passages.carry_links(update.earlier.space.steps.links)
+        links = update.passages.carry_links(update.earlier.files.shares("links"))
         links = csr_array(links + nearest(joined, count, wanted=np.diff(links.indptr) == 0))
     del joined
     return views.corpus_view(places), Walk.along(links)

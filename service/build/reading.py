@@ -8,6 +8,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build import shards
+from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, factorise, hash_numbers
 from termweave.service.compute.parallel import Pool
 from termweave.service.corpus.stored import Corpus
@@ -28,17 +29,19 @@ class Text:
     readings: Readings
     documents: pl.DataFrame
     """Each one's title and language."""
+    detected: pl.Series
+    """Each one's language by its own text alone, if that was sure."""
     salts: Ints
     """Each one's hash, as a number."""
     units: Units
     inflections: Inflections
 
 
-def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progress) -> Text:
+def read_corpus(corpus: Corpus, earlier: Build | None, settings: Settings, pool: Pool, progress: Progress) -> Text:
     """Tokenise, find the languages and the repeated passages, tag, lemmatise, and mark the built-in stop words."""
     pipeline.locate(settings.spacy_model)  # If it must be fetched, the user hears of it once, from this process.
     pending_grammar = pool.executor.submit(tagger.grammar, settings.spacy_model)
-    tokens, documents = shards.tokenise_corpus(corpus, pool, progress)
+    tokens, documents = shards.tokenise_corpus(corpus, earlier, pool, progress)
     forms = classify(tokens.spellings)
     originals: Ints = np.arange(len(documents), dtype=np.int32)
     if not settings.count_repeats:
@@ -65,7 +68,7 @@ def read_corpus(corpus: Corpus, settings: Settings, pool: Pool, progress: Progre
     readings = lemmas.lemmatise(readings, language, grammar.language, partial(pool.map, lemmas.look_up))
     readings.tokens.mark(stops.built_in(readings.tokens, readings.forms, language, settings.stop_words), Mark.STOPPED)
     units = Units(np.bincount(corpus.columns()["document"].to_numpy()), originals, *passages.cut(tokens))
-    return Text(readings, documents.select("title", language), salts, units, grammar.inflections)
+    return Text(readings, documents.select("title", language), documents["language"], salts, units, grammar.inflections)
 
 
 def _order_in_time(corpus: Corpus, tokens: Tokens) -> Ints:

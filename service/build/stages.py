@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from termweave.service.build.stored import term_weights
 from termweave.service.compute.arrays import Floats, Matrix, blocks, document_frequency, offsets_of, owners, tally
-from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.corpus.units import Units
 from termweave.service.graph.centrality import eigenvector_centrality
 from termweave.service.graph.communities import associations
 from termweave.service.graph.cooccurrence import edge_table
-from termweave.service.search.index import Index
+from termweave.service.search.index import Index, narrow
 from termweave.service.text.sequence import Sequence
 from termweave.service.vectors import positions
 
@@ -24,15 +24,15 @@ def term_graph(weights: Matrix) -> tuple[pl.DataFrame, Matrix, Floats]:
 
 
 def term_counts(sequence: Sequence, units: Units, terms: int) -> tuple[pl.DataFrame, Matrix, pl.DataFrame]:
-    """Return each document's mentions of terms, the TF-IDF of each group at its first document, and the totals."""
+    """Return each document's mentions of terms, those of each group at its first document, and the totals."""
     size = len(units.originals)
     counts = tally(owners(sequence.offsets), sequence.ids, (size, terms))
     mentions = entries_table(counts, "count")
     counts = (tally(units.originals, np.arange(size), (size, size)) @ counts).sorted_indices()
     holding = document_frequency(counts)
-    weighted = tfidf(counts, idf(holding, len(units.independent)), sublinear=False).sorted_indices()
+    weighted = term_weights(counts, holding, units)
     totals = {"frequency": counts.sum(axis=0), "documents": holding, "tfidf": weighted.sum(axis=0).round(9)}
-    return mentions, weighted, pl.DataFrame(totals)
+    return mentions, narrow(counts), pl.DataFrame(totals)
 
 
 def passage_terms(index: Index, entries: pl.DataFrame, units: Units) -> tuple[Matrix, Matrix]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import abc
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from termweave.service.build.files import Files
 from termweave.service.build.origin import Origin
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, tally
 from termweave.service.compute.linear import dots, unit
+from termweave.service.compute.weighting import idf, tfidf
 from termweave.service.corpus.units import Units
 from termweave.service.search.index import Index
 from termweave.service.search.lexicon import Lexicon
@@ -20,6 +22,7 @@ from termweave.service.text.inflections import Inflections
 from termweave.service.text.sequence import Sequence
 from termweave.service.text.spellings import fold
 from termweave.service.text.tokens import Tokens
+from termweave.service.vectors.compact import Compact
 from termweave.service.vectors.space import ENCODER, GRAPH, WORD2VEC, Space
 from termweave.service.vectors.walk import Walk
 from termweave.service.vectors.word2vec import Vectors
@@ -40,13 +43,19 @@ def save_index(files: Files, index: Index) -> None:
     files.put(**{name: getattr(index, name) for name in ("form_keys", "form_offsets", "postings", "phrase_postings")})
 
 
+def load_tokens(files: Files) -> Tokens:
+    """Map the tokens."""
+    array = files.array
+    return Tokens(files.table("spellings").to_series(), array("tokens"), array("marks"), array("offsets"))
+
+
 def load_index(files: Files) -> Index:
     """Map an index."""
     array = files.array
     inflections = cache(lambda: Inflections.load(files.path / INFLECTIONS))
     beginnings = cache(lambda: files.table("beginnings"))
     return Index(
-        Tokens(files.table("spellings").to_series(), array("tokens"), array("marks"), array("offsets")),
+        load_tokens(files),
         Lexicon(files.table("words").to_series(), array("word_keys"), inflections, beginnings),
         array("form_words"),
         array("form_keys"),
@@ -56,6 +65,23 @@ def load_index(files: Files) -> Index:
         files.table("phrases").to_series(),
         files.matrix("phrase_postings"),
     )
+
+
+def save_sequence(files: Files, sequence: Sequence, settings: Settings) -> None:
+    """Write what `load_sequence` reads. The sentences matter only where they are the scope."""
+    sentences = sequence.sentences if settings.scope == "sentence" else np.zeros(1, np.int32)
+    files.put_fields(sequence=replace(sequence, sentences=sentences))
+
+
+def load_sequence(files: Files) -> Sequence:
+    """Map the documents' terms."""
+    sequence = Sequence(**files.fields("sequence"))
+    return replace(sequence, sentences=np.broadcast_to(sequence.sentences, sequence.ids.shape))
+
+
+def term_weights(counts: Matrix, holding: Ints, units: Units) -> Matrix:
+    """Turn the groups' counts of terms into TF-IDF, given how many groups hold each term."""
+    return tfidf(counts, idf(holding, len(units.independent)), sublinear=False).sorted_indices()
 
 
 class Build:
@@ -137,12 +163,14 @@ class Build:
     @cached_property
     def space(self) -> Space:
         """The passages and entries, for the default model."""
-        array, matrix = self.files.array, self.files.matrix
-        views, meanings = {GRAPH: array("placed_passages")}, {WORD2VEC: self.centred_vectors}
-        if (self.files.path / "encoded_passages.npy").exists():
-            views[ENCODER], meanings[ENCODER] = array("encoded_passages"), array("encoder_map.meanings")
-        walk = Walk(**self.files.fields("walk"))
-        return Space(self.units, matrix("passage_postings"), matrix("passage_weights"), views, meanings, walk)
+        files = self.files
+        views, meanings = {GRAPH: Compact(**files.fields("placed_passages"))}, {WORD2VEC: self.centred_vectors}
+        if (files.path / "encoder_map.meanings.npy").exists():
+            views[ENCODER] = Compact(**files.fields("encoded_passages"))
+            meanings[ENCODER] = files.array("encoder_map.meanings")
+        walk = Walk(files.shares("links"), files.array("degrees"))
+        postings, weights = files.pattern("passage_postings"), files.shares("passage_weights")
+        return Space(self.units, postings, weights, views, meanings, walk)
 
     @cached_property
     def terms(self) -> pl.DataFrame:
@@ -157,12 +185,12 @@ class Build:
     @cached_property
     def sequence(self) -> Sequence:
         """The documents as runs of terms."""
-        return Sequence(**self.files.fields("sequence"))
+        return load_sequence(self.files)
 
     @cached_property
     def tfidf(self) -> Matrix:
-        """Documents by terms."""
-        return self.files.matrix("tfidf")
+        """Documents by terms. A group of near-duplicates has its first document's row."""
+        return term_weights(self.files.matrix("term_counts"), self.terms["documents"].to_numpy(), self.units)
 
     @cached_property
     def centred_vectors(self) -> Floats:

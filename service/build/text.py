@@ -10,6 +10,7 @@ import polars as pl
 
 from termweave.loaders.progress import Progress
 from termweave.service.build.reading import Text, read_corpus
+from termweave.service.build.stored import Build
 from termweave.service.compute import memory
 from termweave.service.compute.arrays import Floats, Mask, owners, spans
 from termweave.service.compute.parallel import Pool
@@ -26,12 +27,12 @@ log = logging.getLogger("termweave")
 
 
 def read_text(
-    corpus: Corpus, settings: Settings, pool: Pool, progress: Progress
+    corpus: Corpus, earlier: Build | None, settings: Settings, pool: Pool, progress: Progress
 ) -> tuple[Text, Callable[[], Index], Vocabulary]:
     """Return the tagged tokens, a function that indexes them, and the vocabulary."""
-    text, index, vocabulary = _read(corpus, settings, pool, progress)
+    text, index, vocabulary = _read(corpus, earlier, settings, pool, progress)
     if not vocabulary.terms and not settings.min_documents:  # The default must not ask more than a corpus can give.
-        text, index, vocabulary = _read(corpus, replace(settings, min_documents=1), pool, progress)
+        text, index, vocabulary = _read(corpus, earlier, replace(settings, min_documents=1), pool, progress)
     if not vocabulary.terms:
         log.warning(
             "No term is left: each must be a %s that is no stop word, in %s document(s). Search still works. "
@@ -44,9 +45,9 @@ def read_text(
 
 
 def _read(
-    corpus: Corpus, settings: Settings, pool: Pool, progress: Progress
+    corpus: Corpus, earlier: Build | None, settings: Settings, pool: Pool, progress: Progress
 ) -> tuple[Text, Callable[[], Index], Vocabulary]:
-    text = read_corpus(corpus, settings, pool, progress)
+    text = read_corpus(corpus, earlier, settings, pool, progress)
     memory.release()
     progress("Choosing terms", 0, None)
     index = cache(partial(_index, text))  # Only a stop list needs it before training starts.

@@ -16,7 +16,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
-from termweave.service.compute.linear import dots
+from termweave.service.compute.linear import matvec
 from termweave.service.expansion.relevance import group_strengths
 from termweave.service.vectors.space import Space
 
@@ -113,7 +113,7 @@ class Features:
     def design(self, groups: Ints) -> Design:
         """Return the features of some groups."""
         pooling = self.pooling[groups]
-        views = [self.prior.view_spread * (pooling @ vectors) for vectors in self.space.views.values()]
+        views = [self.prior.view_spread * vectors.sums(pooling) for vectors in self.space.views.values()]
         dense = np.hstack([self.group_trend[groups] * self.spreads, *views], dtype=np.float32)
         return Design(dense, self.prior.term_spread * pooling @ self.space.weights)
 
@@ -142,9 +142,9 @@ class Features:
         """Return the log-odds of every passage, and of every group."""
         sizes = [len(self.means), *(vectors.shape[1] for vectors in self.space.views.values())]
         of_trend, *of_views, of_terms = np.split(coefficients, np.cumsum(sizes))
-        correction = self.space.weights @ (self.prior.term_spread * of_terms)
+        correction = matvec(self.space.weights, self.prior.term_spread * of_terms)
         for vectors, of_view in zip(self.space.views.values(), of_views, strict=True):
-            correction += dots(vectors, self.prior.view_spread * of_view)
+            correction += vectors.dots(self.prior.view_spread * of_view)
         trend = self.means + self.spreads * of_trend
         return self.passage_trend @ trend + correction, self.group_trend @ trend + self.pooling @ correction
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termweave.service.compute.arrays import Floats, Ints, Mask
-from termweave.service.compute.linear import dots
+from termweave.service.compute.linear import dots, matvec
 from termweave.service.compute.weighting import bm25_saturation
 from termweave.service.vectors.space import WORD2VEC, Space
 from termweave.service.vectors.walk import Walk
@@ -215,9 +215,9 @@ def _direction(space: Space, seed: Seed, emphasis: Floats, vectors: Floats) -> F
 def _likeness(space: Space, sources: Floats, term_weights: Floats) -> dict[str, Floats]:
     """Return each view's standardised likeness of every passage to the `sources`."""
     rows = np.flatnonzero(sources)
-    likeness = {WORD2VEC: _standardised(space.weights @ term_weights)}
+    likeness = {WORD2VEC: _standardised(matvec(space.weights, term_weights))}
     for name, vectors in space.views.items():
-        likeness[name] = _standardised(dots(vectors, dots(vectors[rows].T, sources[rows])))
+        likeness[name] = _standardised(vectors.dots(dots(vectors[rows].T, sources[rows])))
     return likeness
 
 

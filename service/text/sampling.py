@@ -16,7 +16,7 @@ FEWEST_SAMPLES = 3
 MOST_SAMPLES = 25
 CONTEXT = 2
 """Tokens on each side of a sampled word."""
-_SHARD_TOKENS = 10_000
+_SHARD_TOKENS = 20_000
 _PASSAGE_TOKENS = 1_000
 
 
@@ -66,7 +66,7 @@ class Contexts:
     def keys(self) -> Ints:
         """Hash all that the tagger is told about each token, so that equal keys get equal tags."""
         hashes, keys = self.tokens.spellings.hash().to_numpy(), [np.empty(0, np.uint64)]
-        for taken, spaces, offsets, wanted in self._passages(100 * _SHARD_TOKENS):
+        for taken, spaces, offsets, wanted in self._passages(50 * _SHARD_TOKENS):
             places = (np.arange(len(taken)) - offsets[:-1].repeat(np.diff(offsets))).astype(np.uint64)
             sums = np.add.reduceat(scramble(hashes[self.tokens.ids[taken]] + 2 * places + spaces), offsets[:-1])
             keys.append(scramble(sums[np.searchsorted(offsets, wanted, "right") - 1] + places[wanted]))

@@ -11,6 +11,7 @@ import polars as pl
 
 from termweave.loaders.errors import InputError
 from termweave.service.compute.arrays import Floats, Ints
+from termweave.service.compute.memo import per_owner
 from termweave.service.text import receptive_field
 from termweave.service.text.inflections import Inflections
 from termweave.service.text.pipeline import locate
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 TAGS = pl.Schema({"pos": pl.String, "lemma": pl.String})
 _BATCH_TOKENS = 1_500
+_FIELDS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
 
 
 @dataclass(frozen=True)
@@ -68,20 +70,40 @@ def tag(model: str, checksum: str, passages: Passages) -> pl.DataFrame:
     # Rules look at one token, and cost as much as the network, so they are spared the context.
     rules = [name for name, pipe in nlp.pipeline if isinstance(pipe, AttributeRuler | Lemmatizer)]
     networks = [name for name in nlp.pipe_names if name not in rules]
-    wanted = Doc(nlp.vocab, words=[passages.words[at] for at in passages.wanted])
-    if len(passages.words) > 3 * len(wanted) and receptive_field.fits(nlp, networks):
+    words = [passages.words[at] for at in passages.wanted]
+    if len(passages.words) > 3 * len(words) and receptive_field.fits(nlp, networks):
+        wanted = Doc(nlp.vocab, words=words)
         wanted.tensor = receptive_field.encode(nlp, **vars(passages))  # type: ignore[assignment]
-        rules = nlp.pipe_names[1:]
+        for name in networks[1:]:
+            wanted = nlp.get_pipe(name)(wanted)
+        tags: Any = wanted.to_array(_FIELDS)
     else:
         bounds = list(pairwise(passages.offsets.tolist()))
         docs = (Doc(nlp.vocab, words=passages.words[a:b], spaces=passages.spaces[a:b]) for a, b in bounds)
         batch = max(1, _BATCH_TOKENS * len(bounds) // len(passages.words))
-        fields: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
-        tags: Any = np.concatenate([doc.to_array(fields) for doc in nlp.pipe(docs, batch_size=batch, disable=rules)])
-        wanted.from_array(fields, tags[passages.wanted])
-    for name in rules:
-        wanted = nlp.get_pipe(name)(wanted)
-    return pl.DataFrame([(token.pos_, token.lemma_ or token.text) for token in wanted], TAGS, orient="row")
+        tagged = nlp.pipe(docs, batch_size=batch, disable=rules)
+        tags = np.concatenate([doc.to_array(_FIELDS) for doc in tagged])[passages.wanted]
+    return pl.DataFrame(_by_rules(nlp, rules, words, tags), TAGS, orient="row")
+
+
+def _by_rules(nlp: "Language", rules: list[str], words: list[str], tags: Any) -> list[tuple[str, str]]:
+    """Return the `pos` and `lemma` that the rules make of each word and its tags. Each pair is worked out once."""
+    from spacy.tokens import Doc
+
+    known = _ruled(nlp)
+    keys = list(zip(words, map(tuple, tags.tolist()), strict=True))
+    new = {key: row for row, key in enumerate(keys) if key not in known}
+    if new:
+        doc = Doc(nlp.vocab, words=[word for word, _ in new]).from_array(_FIELDS, tags[list(new.values())])
+        for name in rules:
+            doc = nlp.get_pipe(name)(doc)
+        known.update(zip(new, ((token.pos_, token.lemma_ or token.text) for token in doc), strict=True))
+    return [known[key] for key in keys]
+
+
+@per_owner
+def _ruled(nlp: "Language") -> dict[tuple[str, tuple[int, ...]], tuple[str, str]]:
+    return {}
 
 
 def checksum_of(model: str) -> str:

@@ -105,7 +105,9 @@ def merge(shards: Sequence[Tokens], numbers: Sequence[Ints]) -> Tokens:
     ids, marks = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8)
     first = 0
     for shard, places in zip(shards, numbers, strict=True):
-        positions = spans(offsets[places], lengths[places])
-        ids[positions], marks[positions] = renumbered[first:][shard.ids], shard.marks
+        for block in shard.blocks():
+            held = places[block.first :][: len(block.offsets) - 1]
+            positions = spans(offsets[held], lengths[held])
+            ids[positions], marks[positions] = renumbered[first:][block.ids], block.marks
         first += len(shard.spellings)
     return Tokens(spellings, ids, marks, offsets)

@@ -12,8 +12,10 @@ from termweave.service.compute.parallel import in_threads
 _CELL = 400
 _SPILL = 7
 """A row is entered in this many cells."""
-_SAMPLE = 40
-"""K-means learns from this many rows for each cell."""
+_SAMPLE, _ITERATIONS = 25, 6
+"""K-means learns from this many rows for each cell, in this many rounds."""
+_FEW_CELLS = 1_000
+"""Among more than this, a row's cells are found by a graph of their centres (HNSW)."""
 _ROWS_AT_ONCE = 4_096
 
 
@@ -61,11 +63,20 @@ def _cells(vectors: Floats, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Yield the rows whose own cell each one is, and all the rows that are entered in it."""
     import faiss
 
-    count = len(rows) // _CELL
+    count, dimensions = len(rows) // _CELL, vectors.shape[1]
     spill = min(_SPILL, count)
-    means = faiss.Kmeans(vectors.shape[1], count, niter=8, spherical=True, seed=0)
-    means.train(vectors[rows[:: _CELL // _SAMPLE]])
-    cells = np.concatenate(list(in_threads(lambda some: _knn(vectors[some], means.centroids, spill)[1], _pieces(rows))))
+    centres = faiss.index_factory(dimensions, "Flat" if count <= _FEW_CELLS else "HNSW16", faiss.METRIC_INNER_PRODUCT)
+    means = faiss.Clustering(dimensions, count)
+    means.niter, means.spherical, means.seed, means.min_points_per_centroid = _ITERATIONS, True, 0, 1
+    faiss.omp_set_num_threads(1)
+    means.train(vectors[rows[:: _CELL // _SAMPLE]], centres)
+
+    def nearest_cells(some: Ints) -> Ints:
+        faiss.omp_set_num_threads(1)
+        found = centres.search(vectors[some], spill)[1]
+        return np.asarray(np.where(found < 0, found[:, :1], found), np.int32)
+
+    cells = np.concatenate(list(in_threads(nearest_cells, _pieces(rows))))
     shape = count, len(vectors)
     own, entered = tally(cells[:, 0], rows, shape), tally(cells.ravel(), rows.repeat(spill), shape)
     return zip(*(np.split(members.indices, members.indptr[1:-1]) for members in (own, entered)), strict=True)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from termweave.service.compute.arrays import Floats, Matrix
 from termweave.service.corpus.units import Units
+from termweave.service.vectors.compact import Compact
 from termweave.service.vectors.walk import Walk
 
 GRAPH, WORD2VEC, ENCODER = "term graph", "word2vec", "encoder"
@@ -22,7 +23,7 @@ class Space:
     """Entries by passages: 1 where search finds that entry in that passage."""
     weights: Matrix
     """Passages by entries: TF-IDF, in unit rows."""
-    views: dict[str, Floats]
+    views: dict[str, Compact]
     """Each passage's unit vector under `GRAPH` and, if there is one, `ENCODER`."""
     meanings: dict[str, Floats]
     """Each entry's centred unit vector under `WORD2VEC` and, if there is one, `ENCODER`."""

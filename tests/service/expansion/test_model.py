@@ -12,6 +12,7 @@ from termweave.service.compute.linear import unit
 from termweave.service.corpus.units import Units
 from termweave.service.expansion import cover, feedback, precision, relevance, width
 from termweave.service.vectors import positions, views
+from termweave.service.vectors.compact import Compact
 from termweave.service.vectors.neighbours import nearest
 from termweave.service.vectors.space import GRAPH, WORD2VEC, Space
 from termweave.service.vectors.walk import Walk, neighbour_count
@@ -41,7 +42,9 @@ def planted(topics, size, per_document=1):
     places = unit(weights @ meanings)
     steps = Walk.along(nearest(places, neighbour_count(len(topic))))
     units = units_of(np.full(len(topic), 3), per_document)
-    return Space(units, postings, weights, {GRAPH: views.corpus_view(places)}, {WORD2VEC: meanings}, steps), topic
+    return Space(
+        units, postings, weights, {GRAPH: Compact.of(views.corpus_view(places))}, {WORD2VEC: meanings}, steps
+    ), topic
 
 
 def seed_of(space, *entries):
