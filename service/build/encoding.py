@@ -25,7 +25,7 @@ from termweave.service.vectors.encoder import ENGLISH, MULTILINGUAL, Encoder
 
 _ENGLISH_SHARE = 0.8
 """The English encoder serves a corpus with this share of English documents, and the multilingual one any other."""
-_LARGER_ENCODER = 3
+_LARGER_ENCODER = 2
 """Any other encoder is taken to cost this many times as much for a token as the English one."""
 _HIGHEST_LOT = np.array([np.iinfo(np.uint64).max], np.uint64)
 _TEXTS_PER_TASK = 500

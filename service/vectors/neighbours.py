@@ -1,94 +1,110 @@
 """Nearest neighbours among unit vectors, by Faiss, without comparing all pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, offsets_of, tally
+from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, offsets_of
 from termweave.service.compute.parallel import in_threads
 
-_CELL = 400
-_SPILL = 7
-"""A row is entered in this many cells."""
-_SAMPLE, _ITERATIONS = 25, 6
+_CELL = 200
+_PROBES = 14
+_SAMPLE, _ITERATIONS = 25, 8
 """K-means learns from this many rows for each cell, in this many rounds."""
 _FEW_CELLS = 1_000
 """Among more than this, a row's cells are found by a graph of their centres (HNSW)."""
-_ROWS_AT_ONCE = 4_096
+_ROWS_AT_ONCE = 2_048
+
+_Search: TypeAlias = Callable[[Ints], tuple[Floats, Ints]]
+"""Gives the highest cosines of some rows, and whose they are; -1 where too few were met."""
 
 
 def nearest(vectors: Floats, count: int, *, wanted: Mask | None = None, exact_up_to: int = 4_000) -> Matrix:
     """Return rows by rows: the cosine of each row's `count` nearest others, for the `wanted` rows or all.
 
-    Past `exact_up_to` rows, seeded k-means cuts the space into cells of about 400. A row is entered in the seven cells
-    nearest to it, and compared with all that are entered in its own: an inverted file with spilling. A row of zeros has
-    no neighbour, and is none.
+    Past `exact_up_to` rows, seeded k-means cuts the space into cells of about 200, and a row is compared with the 14
+    cells nearest to it, in half precision. A row of zeros has no neighbour, and is none.
     """
-    import faiss  # noqa: F401  # Its BLAS must be loaded before it can be limited.
+    import faiss
 
     size = len(vectors)
     vectors = np.ascontiguousarray(vectors, np.float32)
-    is_placed = np.asarray(vectors.any(axis=1))
-    is_asking = is_placed if wanted is None else is_placed & wanted
-    rows = np.flatnonzero(is_placed)
+    rows = np.flatnonzero(vectors.any(axis=1))
+    askers = rows if wanted is None else rows[wanted[rows]]
     count = min(count, len(rows) - 1)
-    if count < 1 or not is_asking.any():
+    if count < 1 or not len(askers):
         return csr_array((size, size), dtype=np.float32)
     targets = np.full((size, count), -1, np.int32)
     cosines = np.zeros((size, count), np.float32)
 
-    def compare(meeting: tuple[Ints, Ints]) -> None:
-        askers, others = meeting
-        found, places = _knn(vectors[askers], vectors if len(others) == size else vectors[others], count + 1)
-        met = np.where(places < 0, -1, others[places])
+    def answer(some: Ints) -> None:
+        faiss.omp_set_num_threads(1)  # This holds for the calling thread alone.
+        found, met = search(some)
         # A row finds itself, unless enough others are just as near.
-        kept = np.argsort(met == askers[:, None], axis=1, kind="stable")[:, :count]
-        targets[askers] = np.take_along_axis(met, kept, axis=1)
-        cosines[askers] = np.take_along_axis(found, kept, axis=1)
+        kept = np.argsort(met == some[:, None], axis=1, kind="stable")[:, :count]
+        targets[some] = np.take_along_axis(met, kept, axis=1)
+        cosines[some] = np.take_along_axis(found, kept, axis=1)
 
     # Each product runs on one thread, since sums split over threads round differently.
     with threadpool_limits(1):
-        cells = _cells(vectors, rows) if len(rows) > max(exact_up_to, _CELL) else iter([(rows, rows)])
-        meetings = ((askers, others) for own, others in cells for askers in _pieces(own[is_asking[own]]))
-        for _ in in_threads(compare, meetings):
+        if len(rows) > max(exact_up_to, _CELL * _PROBES):
+            search, homes = _inverted_file(vectors, rows, count + 1)
+            askers = askers[np.argsort(homes[askers], kind="stable")]  # Then the cells stay in the processor's cache.
+        else:
+            search = _exhaustive(vectors, rows, count + 1)
+        for _ in in_threads(answer, _pieces(askers)):
             pass
     is_found = targets >= 0
     offsets = offsets_of(is_found.sum(axis=1)).astype(np.int32)
     return csr_array((cosines[is_found], targets[is_found], offsets), shape=(size, size)).sorted_indices()
 
 
-def _cells(vectors: Floats, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Yield the rows whose own cell each one is, and all the rows that are entered in it."""
+def _exhaustive(vectors: Floats, rows: Ints, count: int) -> _Search:
     import faiss
 
-    count, dimensions = len(rows) // _CELL, vectors.shape[1]
-    spill = min(_SPILL, count)
-    centres = faiss.index_factory(dimensions, "Flat" if count <= _FEW_CELLS else "HNSW16", faiss.METRIC_INNER_PRODUCT)
-    means = faiss.Clustering(dimensions, count)
-    means.niter, means.spherical, means.seed, means.min_points_per_centroid = _ITERATIONS, True, 0, 1
+    points = vectors[rows]
+
+    def search(some: Ints) -> tuple[Floats, Ints]:
+        cosines, places = faiss.knn(vectors[some], points, count, faiss.METRIC_INNER_PRODUCT)
+        return cosines, rows[places]
+
+    return search
+
+
+def _inverted_file(vectors: Floats, rows: Ints, count: int) -> tuple[_Search, Ints]:
+    """Return the search among `rows`, and each row's own cell."""
+    import faiss
+    from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
+
+    cells = len(rows) // _CELL
+    centres = "" if cells <= _FEW_CELLS else "_HNSW16"
+    index = faiss.index_factory(vectors.shape[1], f"IVF{cells}{centres},SQfp16", faiss.METRIC_INNER_PRODUCT)
+    index.by_residual, index.nprobe = False, _PROBES
+    index.cp.niter, index.cp.spherical, index.cp.min_points_per_centroid = _ITERATIONS, True, 1
+    index.quantizer_trains_alone = 0  # Or k-means would compare its sample with every centre.
     faiss.omp_set_num_threads(1)
-    means.train(vectors[rows[:: _CELL // _SAMPLE]], centres)
+    index.train(vectors[rows[:: _CELL // _SAMPLE]])
+    probes = np.zeros((len(vectors), _PROBES), np.int32)
 
-    def nearest_cells(some: Ints) -> Ints:
+    def place(some: Ints) -> Ints:
         faiss.omp_set_num_threads(1)
-        found = centres.search(vectors[some], spill)[1]
-        return np.asarray(np.where(found < 0, found[:, :1], found), np.int32)
+        probes[some] = index.quantizer.search(vectors[some], _PROBES)[1]
+        return some
 
-    cells = np.concatenate(list(in_threads(nearest_cells, _pieces(rows))))
-    shape = count, len(vectors)
-    own, entered = tally(cells[:, 0], rows, shape), tally(cells.ravel(), rows.repeat(spill), shape)
-    return zip(*(np.split(members.indices, members.indptr[1:-1]) for members in (own, entered)), strict=True)
+    for some in in_threads(place, _pieces(rows)):
+        ids = some.astype(np.int64)  # Faiss keeps only a pointer to this during the call.
+        add_preassigned(index, vectors[some], probes[some, 0].astype(np.int64), ids=ids)
 
+    def search(some: Ints) -> tuple[Floats, Ints]:
+        lists = probes[some].astype(np.int64)
+        no_offsets = np.zeros(lists.shape, np.float32)  # The cells hold whole vectors, not residuals.
+        found: tuple[Floats, Ints] = search_preassigned(index, vectors[some], count, lists, no_offsets)
+        return found
 
-def _knn(queries: Floats, points: Floats, count: int) -> tuple[Floats, Ints]:
-    """Return each query's highest products, and their points. Where the points run out, the place is -1."""
-    import faiss
-
-    faiss.omp_set_num_threads(1)  # This holds for the calling thread alone.
-    products, places = faiss.knn(queries, points, count, faiss.METRIC_INNER_PRODUCT)
-    return products, places.astype(np.int32)
+    return search, probes[:, 0]
 
 
 def _pieces(rows: Ints) -> list[Ints]:

@@ -14,8 +14,8 @@ from termweave.service.compute.linear import unit
 
 DIMENSIONS = 128
 """Of each view. More made no ranking better."""
-BUDGET = 1_250_000
-"""The tokens of passages that a six-layer encoder reads in a build: about a minute of one core."""
+BUDGET = 850_000
+"""The tokens of passages that a six-layer encoder reads in a build: under a minute of one core."""
 _OVERHEAD = 12
 """Running the encoder once costs as much as this many tokens."""
 ENCODED_ENTRIES = 20_000

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, blocks, distinct_counts, offsets_of, spans
 
-WINDOW = 8
+WINDOW = 6
 TRAINING_WORDS = 2_000_000
 """By default, a corpus is read often enough to see about this many words, from once to 20 times."""
 MOST_WORDS, MOST_FOR_EACH_ENTRY = 4_000_000, 40
@@ -62,7 +62,7 @@ def train(lesson: Lesson, *, dimensions: int, epochs: int, known: tuple[Mask, Ve
         seed=1,
         sorted_vocab=0,
         alpha=0.06,
-        negative=3,
+        negative=2,
         sample=0,
     )
     model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
