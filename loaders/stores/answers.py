@@ -11,6 +11,7 @@ from termweave.loaders.stores.tokens import tokenise
 
 MAX_ROWS = 1_000_000
 MAX_TIMEOUT = 7 * 24 * 3600
+_KEYS = ("hash", "text", "name")
 
 
 def bind(cypher: str, parameters: Mapping[str, Any], workspace: str, timeout: float) -> dict[str, Any]:
@@ -48,9 +49,16 @@ def node(labels: list[str], properties: Mapping[str, Any]) -> dict[str, Any]:
     return {"labels": sorted(labels), "properties": _present(properties)}
 
 
-def relationship(kind: str, properties: Mapping[str, Any]) -> dict[str, Any]:
-    """A relationship."""
-    return {"type": kind, "properties": _present(properties)}
+def relationship(kind: str, properties: Mapping[str, Any], start: Any = None, end: Any = None) -> dict[str, Any]:
+    """A relationship. Where its row holds both of its nodes, it has a `reference` to each."""
+    ends = {"start": reference(**start), "end": reference(**end)} if start and end else {}
+    return {"type": kind, "properties": _present(properties), **ends}
+
+
+def reference(labels: list[str], properties: Mapping[str, Any]) -> dict[str, Any]:
+    """What tells a node from others in either store: its labels and its key, or else all its properties."""
+    key = next((name for name in _KEYS if name in properties), None)
+    return {"labels": labels, "key": {key: properties[key]} if key else dict(properties)}
 
 
 def path(nodes: list[Any], relationships: list[Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import ladybug
 from termweave.cypher import statement
 from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.stores import answers
-from termweave.loaders.stores.embedded.values import plain
+from termweave.loaders.stores.embedded.values import plain_row
 from termweave.loaders.stores.tokens import tokenise
 
 QUERY_MEMORY = 4 << 30
@@ -56,7 +56,7 @@ def answer(
                 columns = result.get_column_names()
                 if len(set(columns)) < len(columns):
                     raise InputError("Two of the query's columns have the same name. Rename one with AS.")
-                return [dict(zip(columns, map(plain, row), strict=True)) for row in result]
+                return [dict(zip(columns, plain_row(row), strict=True)) for row in result]
     except (RuntimeError, ValueError, OverflowError, MemoryError) as error:
         if str(error).startswith("Interrupted"):
             raise answers.timed_out(timeout) from error

@@ -7,7 +7,7 @@ from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.stores import answers
 from termweave.loaders.stores.server import guard
 from termweave.loaders.stores.server.connection import Connection, Transaction, neo4j_code
-from termweave.loaders.stores.server.values import plain
+from termweave.loaders.stores.server.values import plain_row
 
 
 def query(
@@ -22,7 +22,7 @@ def query(
         result = tx.raw.run(cypher, bound)
         columns, rows = result.keys(), []
         for record in result:
-            rows.append(dict(zip(columns, map(plain, record), strict=True)))
+            rows.append(dict(zip(columns, plain_row(record), strict=True)))
             answers.check_size(len(rows))
         return rows
 

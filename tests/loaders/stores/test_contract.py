@@ -38,6 +38,7 @@ def test_nodes_relationships_and_paths_have_one_shape(store_of):
     marks = {"workspace": store.name(), "build": tables.build}
     a, b = ({"labels": ["Term"], "properties": row | marks} for row in tables.terms.to_dicts())
     edge = {"type": "CO_OCCURS", "properties": {"weight": 2, "npmi": 0.25, "termweave": True}}
+    edge |= {end: {"labels": ["Term"], "key": {"text": text}} for end, text in (("start", "a"), ("end", "b"))}
     start = "(b:Term {workspace: $workspace, text: 'b'})"
     assert ask(store, f"MATCH p = {start}-[r]-(a) RETURN a, r, p, [b] AS list") == [
         {"a": a, "r": edge, "p": {"nodes": [b, a], "relationships": [edge]}, "list": [b]}
