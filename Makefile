@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Node comes from a wheel, and its tools look for it on the PATH.
+NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 INSTALL := $(PYTHON) scripts/install.py
 # uv leaves compiling to a module's first import, so Python must be allowed to keep the result.
 unexport PYTHONDONTWRITEBYTECODE
@@ -9,16 +11,17 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed-product  ## Run the main job on a small news corpus
 	$(BIN)/termweave demo
 
-test: install  ## Run the tests
+test: install node_modules/installed  ## Run the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: install  ## Check style, the order of imports, and types
+lint: install node_modules/installed  ## Check style, the order of imports, and types, in Python and in the explorer
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PYTHONPATH=.venv/src $(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/mypy scripts
+	$(NPM) run --silent lint
 
 test-neural: .venv-neural/installed  ## Train the neural classifiers on a small set
 	.venv-neural/bin/pytest tests/neural
@@ -47,6 +50,10 @@ install: .venv/installed
 	$(INSTALL) .venv --compile-bytecode --editable ".[dev]"
 	mkdir -p .venv/src
 	ln -sfn ../.. .venv/src/termweave
+	touch $@
+
+node_modules/installed: package.json | .venv/installed
+	$(NPM) install --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
 
 # PyTorch has an environment of its own, because spaCy imports it whenever it is installed.

@@ -10,7 +10,7 @@ SECTIONS = {
     "Look around": ("search", "show", "rank", "communities", "identifiers", "trend", "rising", "shift"),
     "Grow seeds into queries": ("expand", "explain", "aliases", "expansions", "compare", "replay", "evaluate"),
     "Review and audit": ("judge", "triage", "audit", "classify"),
-    "Hand over": ("results", "report", "export", "export-graph"),
+    "Hand over": ("results", "report", "repeat", "export", "export-graph"),
     "Work in the graph": ("query", "steer", "workspaces", "unload"),
     "Work offline": ("fetch-models",),
 }

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from termweave.cli.expand import ModelName, WidthName
+from termweave.cli.expand import ModelName, WidthName, show_expansion
 from termweave.cli.options import WORKSPACE, Exclude, Name, Seeds
-from termweave.cli.output import write
+from termweave.cli.output import Format, write
 from termweave.cli.terminal import note
 
 if TYPE_CHECKING:
@@ -41,6 +41,19 @@ def report(
     note(f"Wrote {path}.")
 
 
+def repeat(
+    file: Annotated[Path, typer.Argument(metavar="FILE.html", help="A report of an expansion.")],
+    workspace: "Workspace" = WORKSPACE,
+    form: Format = "table",
+) -> None:
+    """Compute a report's queries again, and fail unless they are the same.
+
+    The report holds its seeds, verdicts and statements. The workspace needs only the same documents and settings.
+    """
+    show_expansion(workspace.repeat(file), form)
+    note("Every query, score and count is as the report has it.")
+
+
 def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1; 0 takes a free one.")] = 8765,
     workspace: "Workspace" = WORKSPACE,
@@ -57,4 +70,4 @@ def serve(
     service.run()
 
 
-COMMANDS = (report, serve)
+COMMANDS = (report, repeat, serve)

@@ -13,8 +13,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import make_focus, sequence_of, term_counts, weights_of
-from termweave.service.analysis.names import named
+from termweave.service.analysis.focus import entries_of, make_focus, matching, sequence_of, term_counts, weights_of
+from termweave.service.analysis.names import named, typicality
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, Matrix, index_in, owners
@@ -62,10 +62,41 @@ def drawing(snapshot: Snapshot, terms: Sequence[str], top: int, exclude: Sequenc
         given = find_terms(build, [terms] if isinstance(terms, str) else terms)
         chosen = _around(associations.places, given[allowed[given]], allowed, count)
     else:
-        chosen = _spread(build.terms, allowed, count)
+        chosen = _spread(build.terms.with_columns(typicality=typicality(build)), allowed, count)
     edges = associations.edges[_pruned(associations.places[chosen][:, chosen])]
     nodes = node_table(snapshot).select("term", "community", "community_name", documents, "eigenvector")
     return Network(nodes[chosen], with_texts(edges, build.terms["text"]))
+
+
+def with_seeds(build: Build, network: Network, seeds: Sequence[str]) -> Network:
+    """Draw each seed as it was typed, and tell in `seed` which nodes are forms of one.
+
+    A seed takes the place of the term that it is a form of. One that is no term, such as a verb, gets a node.
+    """
+    nodes, edges = network
+    forms = build.vocabulary.gather(entries_of(build, seeds))
+    nodes = nodes.with_columns(seed=pl.col("term").is_in(forms.implode()))
+    for seed in seeds:
+        if seed in nodes["term"]:
+            continue
+        terms = build.terms["text"].gather(find_terms(build, [seed]))
+        if len(terms) and terms[0] in nodes["term"]:
+            nodes = nodes.with_columns(pl.col("term").replace(terms[0], seed))
+            edges = edges.with_columns(pl.col("source", "target").replace(terms[0], seed))
+        else:
+            documents = len(build.units.originals_of(matching(build, [seed])))
+            own = pl.DataFrame({"term": seed, "community": -1, "documents": documents, "seed": True})
+            nodes = pl.concat([own, nodes], how="diagonal_relaxed")
+    return Network(nodes, edges)
+
+
+def neighbours(snapshot: Snapshot, phrase: str, top: int) -> pl.DataFrame:
+    """List a term's strongest associates: each `term`, with the edge's `weight` and `npmi`. A non-term has none."""
+    associations = _all_associations(snapshot.build)
+    own = associations.places[find_terms(snapshot.build, [phrase])]
+    strongest = _ranked(own, snapshot.allowed).sort("place")[: top or None]
+    edges: pl.DataFrame = associations.edges[strongest["place"].to_numpy() - 1]
+    return edges.select(snapshot.build.terms["text"].gather(strongest["other"]).alias("term"), "weight", "npmi")
 
 
 def find_terms(build: Build, phrases: Sequence[str]) -> Ints:
@@ -125,10 +156,10 @@ def _around(places: Matrix, given: Ints, allowed: Mask, count: int) -> Ints:
 
 
 def _spread(terms: pl.DataFrame, allowed: Mask, count: int) -> Ints:
-    """Each community gets places in proportion to its TF-IDF (Sainte-Laguë), and fills them by TF-IDF."""
-    weight = pl.col("tfidf") * pl.Series(allowed)
-    rank = pl.col("weight").rank("ordinal", descending=True)
-    claims = terms.with_columns(weight=weight).select((pl.col("weight").sum() / (2 * rank - 1)).over("community"))
+    """Each community gets places in proportion to its TF-IDF (Sainte-Laguë), and gives them to its most typical."""
+    weighed = terms.with_columns(pl.col("tfidf") * pl.Series(allowed), is_allowed=allowed)
+    rank = pl.when("is_allowed").then("typicality").rank("ordinal", descending=True)
+    claims = weighed.select((pl.col("tfidf").sum() / (2 * rank - 1)).over("community"))
     return best(np.where(allowed, claims.to_series().to_numpy(), -np.inf), count)
 
 

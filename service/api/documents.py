@@ -108,7 +108,7 @@ class Documents(Base):
     def search(self, /, query: str, *, top: int = 20, offset: int = 0, **filters: Any) -> pl.DataFrame:
         """Return the occurrences that match a query, best first, with snippets. The first `offset` are left out.
 
-        The filters are `since` and `until` (dates, inclusive), and `source`, `label` and `language` (whole names).
+        The filters are `since` and `until` (dates, inclusive), and `source`, `author`, `label` and `language` (whole).
         """
         require_at_least("top", top, 0)
         require_at_least("offset", offset, 0)

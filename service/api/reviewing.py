@@ -17,6 +17,7 @@ from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import saved
 from termweave.service.expansion.options import Grouping, Model, Order, Width
 from termweave.service.expansion.spec import Kind
+from termweave.service.expansion.topic import Topic
 from termweave.service.review import audit, found, judging, triage
 from termweave.service.storage import outside
 from termweave.service.storage.atomic import placing
@@ -139,6 +140,7 @@ class Reviewing(Base):
     ) -> str:
         """Return a page that describes the corpus and, given `seeds` or a `name`, an expansion. No run is saved.
 
+        `name@number` is asked as that run was.
         Each query quotes up to `snippets` documents; with 0 the page quotes none.
         """
         from termweave.service.report.page import render
@@ -147,9 +149,11 @@ class Reviewing(Base):
         is_expanded = bool(seeds) or name is not None
         if not is_expanded and (exclude or model or width or top is not None):
             raise InputError("--exclude, --model, --width and --top shape an expansion. Add a --seed or a --name.")
-        topic = self._topic(seeds, name, exclude, model=model, width=width, top=top)
-        if name is not None and not (seeds or exclude or model or width or top is not None):
-            topic = replace(topic, spec=replace(topic.spec, judgements=saved.load(self._folder, name).to_hand_over()))
+        is_revised = bool(seeds or exclude or model or width) or top is not None
+        if name is None or is_revised:
+            topic = self._topic(seeds, name, exclude, model=model, width=width, top=top)
+        else:
+            topic = self._handed_over(name)
         expansion = self._expanded(topic, name) if is_expanded else None
         return render(topic, expansion, self._scores(topic.snapshot), name=name, snippets=snippets, title=title)
 
@@ -162,6 +166,23 @@ class Reviewing(Base):
             draft.write_text(self.report_html(**choices), encoding="utf-8")
         outside.note_file(self._folder, target)
         return target
+
+    @retry_on_rebuild
+    def repeat(self, path: str | os.PathLike[str]) -> pl.DataFrame:
+        """Compute a report's queries again, by the verdicts and statements that it records. Nothing is saved.
+
+        It is an error unless the documents and settings are the report's, and every row comes out the same.
+        """
+        from termweave.service.report.record import repeat
+
+        return repeat(Path(path).expanduser(), self._graph.snapshot())
+
+    def _handed_over(self, reference: str) -> Topic:
+        snapshot, run = self._graph.snapshot(), saved.find_run(self._folder, reference)
+        spec = run.spec
+        if "@" not in reference:
+            spec = replace(spec, judgements=saved.load(self._folder, reference).to_hand_over())
+        return replace(self._find_topic(snapshot, spec.before_documents()), spec=spec)
 
     @retry_on_rebuild
     def _judge(self, name: str, verdicts: list[judging.Verdict], author: str | None) -> pl.DataFrame:

@@ -11,10 +11,11 @@ from termweave.loaders.errors import InputError
 from termweave.service.analysis import change, export, rankings, trends
 from termweave.service.analysis.focus import make_focus, matching
 from termweave.service.analysis.names import describe
-from termweave.service.analysis.network import DRAWN, Network, drawing, require_terms
+from termweave.service.analysis.network import DRAWN, Network, drawing, neighbours, require_terms, with_seeds
 from termweave.service.api.base import Base, Phrases, retry_on_rebuild
 from termweave.service.build.snapshot import by_term
 from termweave.service.graph.options import Engine, GraphFormat, Method, Period, StructureMethod
+from termweave.service.search.query import listed
 from termweave.service.storage import outside
 from termweave.service.storage.folder import ChangedError
 from termweave.service.storage.settings import require_at_least, require_choice
@@ -52,13 +53,24 @@ class Structure(Base):
         return rankings.table(snapshot.build, focus, scores, top)
 
     @retry_on_rebuild
-    def network(self, terms: Phrases = (), *, top: int = DRAWN, exclude: Phrases = ()) -> Network:
+    def network(self, terms: Phrases = (), *, top: int = DRAWN, exclude: Phrases = (), seeds: Phrases = ()) -> Network:
         """Return `nodes` and `edges` for a readable drawing, with fewer than three edges for each node.
 
         The nodes are those of `terms` that the graph has, then their strongest associates up to `top` nodes in all.
         Without `terms` they are the main terms of each community. Documents that hold one of `exclude` do not count.
+        `seeds` are drawn first and as they are typed, even if they are no terms, and the column `seed` marks them.
         """
-        return drawing(self._graph.snapshot(), terms, top, exclude)
+        snapshot = self._graph.snapshot()
+        if not seeds:
+            return drawing(snapshot, terms, top, exclude)
+        network = drawing(snapshot, [*listed(seeds), *listed(terms)], top, exclude)
+        return with_seeds(snapshot.build, network, listed(seeds))
+
+    @retry_on_rebuild
+    def neighbours(self, term: str, *, top: int = 20) -> pl.DataFrame:
+        """List a term's strongest associates: each `term`, with the edge's `weight` and `npmi`."""
+        require_at_least("top", top, 0)
+        return neighbours(self._graph.snapshot(), term, top)
 
     @retry_on_rebuild
     def communities(self, *, top: int = 20) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The Python API. Each method checks its arguments, takes one state of the workspace, and hands the work on."""
 
+from termweave.service.api.desk import Desk
 from termweave.service.api.documents import Documents
 from termweave.service.api.expanding import Expanding
 from termweave.service.api.leads import Leads
@@ -8,7 +9,7 @@ from termweave.service.api.reviewing import Reviewing
 from termweave.service.api.structure import Structure
 
 
-class Workspace(Documents, Expanding, Reviewing, Leads, Structure, Querying):
+class Workspace(Documents, Desk, Expanding, Reviewing, Leads, Structure, Querying):
     """One folder of documents, and everything built from them.
 
     The graph goes into an embedded file unless `neo4j` names a server. Credentials default to NEO4J_USERNAME,

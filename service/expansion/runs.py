@@ -16,6 +16,8 @@ from termweave.service.expansion.topic import find_topic
 from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import Settings
 
+_ADVICE = "`termweave export` still prints the saved rows, and `termweave expand --name` makes a new run."
+
 
 def new_run(expansion: Expansion) -> Run:
     """Describe a result, with all that it came from."""
@@ -50,10 +52,9 @@ def queries_to_keep(runs: list[Run], spec: ExpansionSpec, corpus: str) -> tuple[
     return tuple(row["query"] for row in alike[-1].rows) if alike else ()
 
 
-def replay(runs: list[Run], snapshot: Snapshot) -> pl.DataFrame:
+def replay(runs: list[Run], snapshot: Snapshot, *, advice: str = _ADVICE) -> pl.DataFrame:
     """Compute the last run again, with the judgements and exclusions of its time, and check that it is the same."""
     run, build = runs[-1], snapshot.build
-    advice = "`termweave export` still prints the saved rows, and `termweave expand --name` makes a new run."
     if run.corpus != snapshot.corpus.hash:
         raise WorkspaceError(f"The corpus has changed since {run.time}, when its hash was {run.corpus[:12]}. {advice}")
     then, today = asdict(Settings(**run.settings)), asdict(build.settings)

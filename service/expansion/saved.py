@@ -226,10 +226,11 @@ def _read(folder: Folder, name: str) -> tuple[list[Run], list[Judgement]]:
 @lru_cache(2)
 def _parsed(path: Path, _state: object) -> tuple[list[Run], list[Judgement]]:
     fields = json.loads(path.read_bytes())
-    return list(map(_run, fields["runs"])), [Judgement(**item) for item in fields.get("judgements", ())]
+    return list(map(run_of, fields["runs"])), [Judgement(**item) for item in fields.get("judgements", ())]
 
 
-def _run(fields: dict[str, Any]) -> Run:
+def run_of(fields: dict[str, Any]) -> Run:
+    """Make a run of its JSON."""
     spec = fields.pop("spec", None) or fields.pop("brief")  # Format 1 called it a brief.
     spec["seeds"], spec["exclude"] = tuple(spec["seeds"]), tuple(spec["exclude"])
     spec["options"] = ModelOptions(**spec["options"])

@@ -1,6 +1,5 @@
 """Gather what the report says."""
 
-import shlex
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -11,21 +10,20 @@ from termweave.service.analysis import network
 from termweave.service.analysis.focus import matching
 from termweave.service.analysis.rankings import RANKINGS
 from termweave.service.analysis.rankings import table as ranking_table
-from termweave.service.analysis.results import Filters, search
-from termweave.service.analysis.spellings import spellings
+from termweave.service.analysis.results import Filters, ranked
 from termweave.service.analysis.term_scores import TermScores
 from termweave.service.analysis.trends import trend
 from termweave.service.build.snapshot import by_term
 from termweave.service.expansion.expand import Expansion
-from termweave.service.expansion.options import ModelOptions
+from termweave.service.expansion.runs import new_run
 from termweave.service.expansion.saved import Saved, load, now
-from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import Topic
 from termweave.service.graph.options import Method
+from termweave.service.report import record
 from termweave.service.report.layout import arrange
 from termweave.service.review import audit
-from termweave.service.search.query import Operation, parse, write
-from termweave.service.storage.settings import Settings
+from termweave.service.review.reading import page_of
+from termweave.service.search.query import Operation, parse
 
 PAGE = (880, 620)
 _RANKED = 15
@@ -36,20 +34,23 @@ _METHODS: dict[Method, str] = {"eigenvector": "Centrality", "tfidf": "TF-IDF", "
 
 
 def gather(
-    topic: Topic, expansion: Expansion | None, scores: TermScores, *, name: str | None, snippets: int
+    topic: Topic, expansion: Expansion | None, scores: TermScores, *, reference: str | None, snippets: int
 ) -> dict[str, Any]:
-    """Return the values of the report's template."""
+    """Return the values of the report's template. `reference` is an expansion's `name` or `name@number`."""
     spec, snapshot, build, corpus = topic.spec, topic.snapshot, topic.build, topic.snapshot.corpus
     expanded, rows = expansion is not None, expansion.rows.to_dicts() if expansion else []
     paths = [path for row in rows for path in row["paths"]]
     found = list(dict.fromkeys(path[-1] for path in paths))
     drawn = list(dict.fromkeys([*spec.seeds, *found, *(term for path in paths for term in path)]))
     count = min(_DRAWN, 20 + 2 * len(drawn)) if drawn else _DRAWN
-    drawing = arrange(network.drawing(snapshot, drawn[:_DRAWN], count, spec.exclude), *PAGE, paths)
+    around = network.drawing(snapshot, drawn[:_DRAWN], count, spec.exclude)
+    drawing = arrange(network.with_seeds(build, around, spec.seeds), *PAGE, paths)
     rankings = _rankings(topic, scores)
     dates = corpus.occurrences["date"].drop_nulls().dt.date()
     followed = [*spec.seeds, *found] or next(iter(rankings.values()))["term"].to_list()
     followed = followed[:_TRENDS] if dates.n_unique() > 1 else []
+    name, _, number = (reference or "").partition("@")
+    run = int(number) if number else None
     sources, kept = corpus.sources(), load(corpus.folder, name) if name else None
     return {
         "workspace": corpus.folder.path.resolve().name,
@@ -64,10 +65,10 @@ def gather(
         "expanded": expanded,
         "note": expansion and expansion.note,
         "seed_hits": build.units.hits(topic.focus.seeded & ~topic.focus.excluded),
-        "rows": [row | _quotes(topic, row, snippets) for row in rows],
+        "rows": [row | {"quotes": _quotes(topic, row, snippets)} for row in rows],
         "found": found,
-        "seed_terms": build.terms["text"].gather(network.find_terms(build, spec.seeds)).to_list() if spec.seeds else [],
         "judgements": list(map(vars, kept.judgements)) if kept else [],
+        "in_force": {item.number for item in kept.in_force()} if kept else set(),
         "disputed": [item.number for item in kept.disputes()] if kept else [],
         **_audit(topic, kept, rows),
         "rankings": {title: ranking.to_dicts() for title, ranking in rankings.items()},
@@ -81,7 +82,9 @@ def gather(
         "build": build.name,
         "settings": asdict(build.settings),
         "excluded_terms": snapshot.excluded_terms,
-        "commands": [_build_command(build.settings), *([_expand_command(spec, name)] if expanded else [])],
+        "vectors_from": build.origin.vectors_from,
+        "build_command": record.build_command(build.settings),
+        "record": _record(expansion, kept, run),
     }
 
 
@@ -89,10 +92,10 @@ def _rankings(topic: Topic, scores: TermScores) -> dict[str, pl.DataFrame]:
     """Word2Vec and JLH measure against seeds. Without any, PageRank stands beside the other two."""
     focus = topic.focus
     methods = list(_METHODS) if focus.seeds else list(_METHODS)[:2]
-    ranked = {_METHODS[method]: RANKINGS[method](topic.snapshot, focus) for method in methods}
+    scored = {_METHODS[method]: RANKINGS[method](topic.snapshot, focus) for method in methods}
     if not focus.seeds and not focus.exclude:
-        ranked["PageRank"] = by_term(topic.build, *scores.scores("pagerank"))
-    return {title: ranking_table(topic.build, focus, values, _RANKED) for title, values in ranked.items()}
+        scored["PageRank"] = by_term(topic.build, *scores.scores("pagerank"))
+    return {title: ranking_table(topic.build, focus, values, _RANKED) for title, values in scored.items()}
 
 
 def _audit(topic: Topic, kept: Saved | None, rows: list[dict[str, Any]]) -> dict[str, Any]:
@@ -108,43 +111,17 @@ def _trend(topic: Topic, term: str) -> list[dict[str, Any]]:
     return trend(topic.snapshot.corpus, topic.build, matches, "auto").to_dicts()
 
 
-def _quotes(topic: Topic, row: dict[str, Any], count: int) -> dict[str, Any]:
-    """Quote a query's best hits among those that hold no seed."""
+def _quotes(topic: Topic, row: dict[str, Any], count: int) -> list[dict[str, Any]]:
+    """Quote a query's best hits among those that hold no seed, one of each group of near-duplicates."""
     if not count:
-        return {"quotes": [], "spellings": []}
-    missed = Operation("AND", (parse(row["query"]), *(Operation("NOT", (seed,)) for seed in topic.spec.seeds)))
-    hits = search(topic.snapshot.corpus, topic.build, write(missed), top=5 * count, filters=Filters())
-    hits = hits.unique("snippet", keep="first", maintain_order=True)
-    spelt = spellings(topic.build.index, [path[-1] for path in row["paths"]])
-    return {"quotes": hits.head(count).to_dicts(), "spellings": spelt["spelling"].to_list()}
+        return []
+    corpus, build = topic.snapshot.corpus, topic.build
+    missed = Operation("AND", (parse(row["query"]), *(Operation("NOT", (seed,)) for seed in topic.focus.seeds)))
+    hits, _ = ranked(corpus, build, missed, Filters())
+    hits = hits.filter(pl.Series(build.units.originals[hits["document"].to_numpy()]).is_first_distinct())
+    quotes: list[dict[str, Any]] = page_of(corpus, build, hits, missed, (), top=count, offset=0)["rows"]
+    return quotes
 
 
-def _build_command(settings: Settings) -> str:
-    words = ["termweave", "build"]
-    for key, value in asdict(settings).items():
-        flag = key.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-        elif key == "stop_words":
-            words += [f"--{flag}", "stop-words.txt"] if value else []
-        else:
-            words += [f"--{flag}", ",".join(value) if isinstance(value, tuple) else str(value)]
-    return shlex.join(words)
-
-
-def _expand_command(spec: ExpansionSpec, name: str | None) -> str:
-    words = [
-        "termweave",
-        "expand",
-        *(["--name", name] if name else []),
-        "--model",
-        spec.model,
-        "--top",
-        str(spec.top),
-    ]
-    words += ["--width", spec.width] if spec.model == "auto" else []
-    words += [f"--exclude={term}" for term in spec.exclude]
-    if spec.options != ModelOptions():
-        words += [f"--{key.replace('_', '-')}={value}" for key, value in asdict(spec.options).items()]
-    dashed = any(seed.startswith("-") for seed in spec.seeds)
-    return shlex.join([*words, *(["--"] if dashed else []), *spec.seeds])
+def _record(expansion: Expansion | None, kept: Saved | None, run: int | None) -> str | None:
+    return record.written(new_run(expansion), kept.runs[:run] if kept else []) if expansion else None

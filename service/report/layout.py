@@ -39,11 +39,12 @@ def arrange(network: Network, width: int, height: int, paths: Iterable[Sequence[
     """Lay a network out inside `width` by `height` pixels. A term that finds no room is left out, the last first.
 
     The first few of an expansion's `paths` pull their terms together, which brings the seeds to the middle. More would
-    hide the network behind a star.
+    hide the network behind a star. A node is shown by its `label` if it has one.
     """
     pairs = sorted({pair for path in islice(paths, _PATHS) for pair in pairwise(path) if pair[0] != pair[1]})
     steps = _among(pl.DataFrame(pairs, {"source": pl.String, "target": pl.String}, orient="row"), network.nodes)
-    term, weight = pl.col("term"), pl.col("documents").log1p()
+    term = pl.col("label" if "label" in network.nodes else "term")
+    weight = pl.col("documents").log1p()
     nodes = network.nodes.with_columns(
         label=pl.when(term.str.len_chars() > _LONGEST_LABEL)
         .then(term.str.head(_LONGEST_LABEL - 1) + "…")
@@ -62,7 +63,7 @@ def arrange(network: Network, width: int, height: int, paths: Iterable[Sequence[
     legend = (
         nodes.group_by("community", name="community_name")
         .len("terms")
-        .filter(pl.col("terms") > 1)
+        .filter(pl.col("terms") > 1, pl.col("name").is_not_null())
         .sort("terms", "community", descending=[True, False])
         .head(COLOURS)
         .with_row_index("colour")

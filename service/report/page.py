@@ -34,7 +34,7 @@ def render(
     """Return the page. It describes the corpus, and the `expansion` if there is one."""
     style = "".join(file.read_text(encoding="utf-8") for file in (THEME, _FOLDER / "report.css"))
     page = _templates.get_template("report.html").render(
-        findings.gather(topic, expansion, scores, name=name, snippets=snippets),
+        findings.gather(topic, expansion, scores, reference=name, snippets=snippets),
         title=title,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -42,15 +42,13 @@ def render(
     return _HIDDEN.sub("\ufffd", page)
 
 
-def marked(text: str, spellings: Sequence[str]) -> Markup:
-    """Escape a text, and mark each of the `spellings` in it.
+def marked(pieces: Sequence[str]) -> Markup:
+    """Escape a text of which every second piece is a match.
 
-    >>> str(marked("<b>Fires</b> and fireworks", ["fires"]))
+    >>> str(marked(["<b>", "Fires", "</b> and fireworks"]))
     '&lt;b&gt;<mark>Fires</mark>&lt;/b&gt; and fireworks'
     """
-    either = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
-    parts = re.split(rf"(?<!\w)({either})(?!\w)", text, flags=re.IGNORECASE)
-    return Markup().join(Markup("<mark>{}</mark>").format(part) if at % 2 else part for at, part in enumerate(parts))
+    return Markup().join(Markup("<mark>{}</mark>").format(text) if at % 2 else text for at, text in enumerate(pieces))
 
 
 def _formatted(form: str) -> Any:

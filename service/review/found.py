@@ -63,13 +63,25 @@ def found_set(corpus: Corpus, build: Build, run: Run, judgements: Sequence[Judge
 def results(corpus: Corpus, build: Build, reference: str, *, since_run: int | None, unseen: bool) -> pl.DataFrame:
     """List every occurrence of the found set of `name` or `name@number`."""
     expansion = saved.load(corpus.folder, reference.partition("@")[0])
-    found = found_set(corpus, build, saved.find_run(corpus.folder, reference), expansion.in_force())
+    run = saved.find_run(corpus.folder, reference)
+    rows = found_occurrences(corpus, build, expansion, run, since_run=since_run, unseen=unseen)
+    documents = rows["document"].to_numpy().astype(np.int64)
+    wanted = sorted({phrase for query in run.queries() for phrase in phrases(query, positive=True)})
+    snippet = snippets(build.index, wanted, documents, build.richest_passages(wanted, documents))
+    return rows.select("id", "verdict", "queries", snippet, *DETAILS, "hash", "judged_as", "disputed")
+
+
+def found_occurrences(
+    corpus: Corpus, build: Build, expansion: Saved, run: Run, *, since_run: int | None = None, unseen: bool = False
+) -> pl.DataFrame:
+    """Return the occurrences of a run's found set: the accepted first, and then those that most queries match."""
+    found = found_set(corpus, build, run, expansion.in_force())
     is_listed = found.is_found
     if since_run is not None:
         is_listed &= found.is_matched & ~_matched_then(corpus, build, expansion.name, since_run)
     if unseen:
         is_listed &= ~among(corpus, [digest for event in expansion.events("seen") for digest in event["hashes"]])
-    return _table(corpus, build, expansion, found, is_listed)
+    return _occurrences(corpus, build, expansion, found, is_listed)
 
 
 def among(corpus: Corpus, hashes: Sequence[str] | pl.Series) -> Mask:
@@ -89,7 +101,7 @@ def _matched_then(corpus: Corpus, build: Build, name: str, number: int) -> Mask:
     return found_set(corpus, build, run, ()).is_matched
 
 
-def _table(corpus: Corpus, build: Build, expansion: Saved, found: FoundSet, is_listed: Mask) -> pl.DataFrame:
+def _occurrences(corpus: Corpus, build: Build, expansion: Saved, found: FoundSet, is_listed: Mask) -> pl.DataFrame:
     rows = detailed(build, corpus.occurrences.filter(is_listed[build.units.document_of]))
     documents = rows["document"].to_numpy().astype(np.int64)
     matches, judged_as = found.matches[documents], found.judged_as[documents]
@@ -98,15 +110,10 @@ def _table(corpus: Corpus, build: Build, expansion: Saved, found: FoundSet, is_l
     is_disputed = search_in(
         rows["hash"], pl.Series(sorted({item.hash or "" for item in expansion.disputes()}), dtype=pl.String)
     )
-    wanted = sorted({phrase for query in found.queries for phrase in phrases(query, positive=True)})
     is_inherited = pl.lit(pl.Series((judged_as >= 0) & (judged_as != documents)))
-    listed = rows.select(
-        "id",
+    listed = rows.with_columns(
         pl.when(pl.lit(pl.Series(judged_as >= 0))).then(pl.lit("accepted")).alias("verdict"),
         pl.Series("queries", queries, pl.List(pl.String)),
-        snippets(build.index, wanted, documents, build.richest_passages(wanted, documents)),
-        *DETAILS,
-        "hash",
         pl.when(is_inherited).then(corpus.documents["id"].gather(judged_as.clip(0))).alias("judged_as"),
         pl.Series("disputed", is_disputed >= 0),
     )

@@ -134,6 +134,8 @@ def _subject(
         term = _term(build, name)
         if build and verdict.accepted and not verdict.time:
             _require_findable(build, term, expansion.runs[-1].spec.exclude)
+        if build and not verdict.accepted and not verdict.time:
+            _require_no_seed(build, term, expansion.runs[-1].spec.seeds)
         return term, None
     found = documents.get(name, {})
     if len(found) > 1:
@@ -170,6 +172,15 @@ def _term(build: Build | None, text: str) -> str:
         (build.signatures == build.index.signatures([term]).item()) & pl.Series(build.usable)
     )
     return str(same[0]) if len(same) else term
+
+
+def _require_no_seed(build: Build, term: str, seeds: Sequence[str]) -> None:
+    own, *of_seeds = build.index.signatures([term, *seeds])
+    if own in of_seeds:
+        raise InputError(
+            f"{term!r} cannot be rejected: it is a form of the seed {seeds[of_seeds.index(own)]!r}. "
+            "To do without it, expand other seeds."
+        )
 
 
 def _require_findable(build: Build, term: str, exclude: Sequence[str]) -> None:

@@ -24,7 +24,9 @@ _BORROWED = (
 def files() -> dict[str, Path]:
     """Return the file at each public path."""
     borrowed = [Path(str(distribution(package).locate_file(name))) for package, name in _BORROWED]
-    static = {f"/static/{path.name}": path for path in (*STATIC.iterdir(), THEME, *borrowed) if path.suffix != ".html"}
+    own = [path for path in STATIC.rglob("*") if path.suffix in _TYPES.keys() - {".html"}]
+    static = {f"/static/{path.relative_to(STATIC).as_posix()}": path for path in own}
+    static |= {f"/static/{path.name}": path for path in (THEME, *borrowed)}
     return {"/": STATIC / "explorer.html", "/docs": STATIC / "docs.html", **static}
 
 

@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import DEFAULT_FIELD, Model, Target, Width
 from termweave.service.graph.options import Engine, Method, StructureMethod
+from termweave.service.web.routes.downloads import download, gathered_warnings
 from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
 
 _FILES: dict[Target, tuple[str, str]] = {
@@ -61,10 +62,13 @@ def router(workspace: Workspace) -> APIRouter:
         variants: bool = False,
         field: Phrase = DEFAULT_FIELD,
     ) -> Response:
-        """Write an expansion for another tool. A `name` such as `fires@2` is that saved run."""
-        return _download(
-            workspace.export(format, **topic, model=model, width=width, variants=variants, field=field), *_FILES[format]
-        )
+        """Write an expansion for another tool. A `name` such as `fires@2` is that saved run.
+
+        The header `termweave-warnings` is a JSON list that tells where that tool's hits will differ from `search`.
+        """
+        with gathered_warnings() as warnings:
+            text = workspace.export(format, **topic, model=model, width=width, variants=variants, field=field)
+        return download(text, *_FILES[format], warnings)
 
     @routes.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
     def report(
@@ -77,10 +81,6 @@ def router(workspace: Workspace) -> APIRouter:
     ) -> Response:
         """Write the report: one page that loads nothing."""
         page = workspace.report_html(**topic, model=model, width=width, top=top, snippets=snippets, title=title)
-        return _download(page, "report.html", "text/html")
+        return download(page, "report.html", "text/html")
 
     return routes
-
-
-def _download(text: str, name: str, media_type: str) -> Response:
-    return Response(text, media_type=media_type, headers={"content-disposition": f'attachment; filename="{name}"'})

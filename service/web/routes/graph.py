@@ -12,7 +12,19 @@ from termweave.service.analysis.network import DRAWN
 from termweave.service.api.workspace import Workspace
 from termweave.service.graph.options import Period
 from termweave.service.report.layout import arrange
-from termweave.service.web.routes.parameters import MOST_ROWS, Body, Exclude, Phrase, Phrases, Rows, Term, Text, Top
+from termweave.service.report.result_drawing import draw_result
+from termweave.service.web.routes.parameters import (
+    MOST_ROWS,
+    Body,
+    Exclude,
+    Phrase,
+    Phrases,
+    Rows,
+    Seeds,
+    Term,
+    Text,
+    Top,
+)
 
 Pixels = Annotated[int, Query(ge=200, le=4000, description="Of the drawing, in pixels.")]
 Value = Annotated[int, Field(ge=-(2**53), le=2**53)] | Annotated[float, Field(allow_inf_nan=False)] | bool | Text
@@ -31,6 +43,14 @@ class Cypher(Arguments):
     cypher: Text = Field(examples=["MATCH (t:Term {workspace: $workspace}) RETURN t.text AS term LIMIT 5"])
 
 
+class Result(Body):
+    """What a Cypher statement returned, and the size of its drawing in pixels."""
+
+    rows: Rows = Field(max_length=MOST_ROWS)
+    width: int = Field(960, ge=200, le=4000)
+    height: int = Field(640, ge=200, le=4000)
+
+
 def router(workspace: Workspace) -> APIRouter:
     """Return the routes."""
     routes = APIRouter(tags=["graph"])
@@ -39,15 +59,26 @@ def router(workspace: Workspace) -> APIRouter:
     def network(
         terms: Annotated[Phrases, Query(alias="term", default_factory=list, description="Draw around these.")],
         paths: Annotated[Phrases, Query(alias="path", default_factory=list, description="Such as `fire > blaze`.")],
+        seeds: Seeds,
         exclude: Exclude,
         top: Annotated[int, Query(ge=1, le=200, description="How many terms.")] = DRAWN,
         width: Pixels = 960,
         height: Pixels = 640,
     ) -> dict[str, Rows]:
         """Give the `nodes`, `edges`, path `steps` and `legend` of a drawing in which no label meets another."""
-        network = workspace.network(terms, top=top, exclude=exclude)
+        network = workspace.network(terms, top=top, exclude=exclude, seeds=seeds)
         drawing = arrange(network, width, height, [path.split(" > ") for path in paths])
         return {name: table.to_dicts() for name, table in drawing._asdict().items()}
+
+    @routes.post("/drawing")
+    def drawing(body: Result) -> dict[str, Any]:
+        """Lay out the `nodes` and `edges` that the rows of a Cypher result hold, and count the nodes `left_out`."""
+        return draw_result(body.rows, body.width, body.height)
+
+    @routes.get("/neighbours")
+    def neighbours(term: Term, top: Top = 20) -> Rows:
+        """List a term's strongest associates: each `term`, with the edge's `weight` and `npmi`."""
+        return workspace.neighbours(term, top=top).to_dicts()
 
     @routes.get("/communities")
     def communities(top: Top = 20) -> Rows:

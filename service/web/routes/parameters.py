@@ -40,6 +40,7 @@ class _Filters:
     since: date | None = None
     until: date | None = None
     source: Text | None = None
+    author: Text | None = None
     label: Text | None = None
     language: Phrase | None = None
 

@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
 from termweave.service.api.workspace import Workspace
+from termweave.service.web.routes.downloads import download_table
 from termweave.service.web.routes.parameters import MOST_ROWS, Author, Body, Phrase, Rows, Top
 
 
@@ -37,6 +39,16 @@ def router(workspace: Workspace) -> APIRouter:
     ) -> Rows:
         """List the found set: `id`, `verdict`, the `queries` that match, a `snippet`, and where it came from."""
         return workspace.results(name, since_run=since_run, unseen=unseen).slice(offset, top).to_dicts()
+
+    @routes.get("/results.csv", response_class=PlainTextResponse)
+    def results_file(name: Phrase, since_run: Annotated[int | None, Query(ge=1)] = None) -> Response:
+        """Write the whole found set as CSV."""
+        return download_table(workspace.results(name, since_run=since_run), "results.csv")
+
+    @routes.get("/judgements.csv", response_class=PlainTextResponse)
+    def judgements_file(name: Phrase) -> Response:
+        """Write every judgement as CSV, which `termweave judge --file` reads."""
+        return download_table(workspace.judgements(name, history=True), "verdicts.csv")
 
     @routes.post("/seen", status_code=204)
     def mark_seen(name: Phrase, body: Seen) -> None:

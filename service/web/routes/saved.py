@@ -1,18 +1,16 @@
 """Routes that keep and steer named expansions."""
 
 import threading
-from collections.abc import Collection, Sequence
 from dataclasses import asdict
-from itertools import chain, count
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
 from termweave.service.api.workspace import Workspace
+from termweave.service.expansion.naming import free_name
 from termweave.service.expansion.options import Model, Order, Width
 from termweave.service.expansion.spec import Kind
-from termweave.service.storage.names import slug
 from termweave.service.web.routes.parameters import (
     MOST_PHRASES,
     MOST_QUERIES,
@@ -75,7 +73,7 @@ def router(workspace: Workspace) -> APIRouter:
         """Save a new expansion, so that it can be judged. Gives its `name` and `rows`."""
         with naming:
             taken = {name.casefold() for name in workspace.expansions()["name"]}
-            name = body.name or _free_name(body.seeds, taken)
+            name = body.name or free_name(body.seeds, taken)
             if name.casefold() in taken:
                 raise HTTPException(409, f"An expansion is named {name!r} already. Give another name, or none.")
             rows = workspace.expand(
@@ -123,9 +121,3 @@ def router(workspace: Workspace) -> APIRouter:
         return workspace.next_to_judge(name, kind=kind, order=order, top=top).to_dicts()
 
     return routes
-
-
-def _free_name(seeds: Sequence[str], taken: Collection[str]) -> str:
-    stem = slug([" ".join(seeds)], longest=40).lstrip("-")
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(name for name in names if name.casefold() not in taken)

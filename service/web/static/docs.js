@@ -1,5 +1,5 @@
 // The API's description. If the explorer was opened in this tab, "Try it out" has its token.
-import { token } from "./api.js";
+import { token } from "./core/token.js";
 
 const docs = SwaggerUIBundle({
   url: "/openapi.json",

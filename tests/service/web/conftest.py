@@ -1,6 +1,6 @@
-import os
 import shutil
 import threading
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -10,6 +10,7 @@ from termweave.service import Workspace
 from termweave.service.web.server import Service
 
 from . import posts
+from .desk import Desk, installed
 
 
 @pytest.fixture(scope="package")
@@ -28,14 +29,43 @@ def workspace(built, tmp_path):
         yield workspace
 
 
-@pytest.fixture
-def service(workspace):
+@contextmanager
+def serving(workspace):
     service = Service(workspace)
     thread = threading.Thread(target=service.run)
     thread.start()
     yield service
     service.stop()
     thread.join()
+
+
+@pytest.fixture
+def service(workspace):
+    with serving(workspace) as service:
+        yield service
+
+
+@pytest.fixture(scope="package", params=["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)])
+def shared_service(request, built, tmp_path_factory):
+    """One workspace and its service on each store, for all tests of the explorer."""
+    server = request.getfixturevalue("neo4j_server") if request.param == "neo4j" else None
+    store = {"neo4j": server.uri, "password": server.password} if server else {}
+    with Workspace(shutil.copytree(built, tmp_path_factory.mktemp("web") / "desk"), workers=1, **store) as workspace:
+        workspace.build()
+        with serving(workspace) as service:
+            yield workspace, service
+        if server:
+            workspace.unload()
+
+
+@pytest.fixture
+def desk(shared_service, page):
+    """The explorer, open at its overview. What a test saves is deleted after it."""
+    workspace, service = shared_service
+    yield Desk(page, workspace, service).open()
+    page.goto("about:blank")
+    for name in set(workspace.expansions()["name"]):
+        workspace.delete_expansion(name)
 
 
 @pytest.fixture
@@ -47,8 +77,7 @@ def client(service):
 
 @pytest.fixture(scope="package")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("These tests need chromium on PATH.")
+    chromium = installed(shutil.which("chromium"), "chromium on PATH")
     with sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback, "--no-proxy-server"])
@@ -57,7 +86,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that lists what it `asked` for, and fails the test on a script error or a breach of its policy."""
-    page, faults = browser.new_page(viewport={"width": 1400, "height": 850}), []
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    page, faults = context.new_page(), []
     page.asked = []
     page.on("request", lambda request: page.asked.append(request))
     page.on("pageerror", lambda error: faults.append(error.message))
@@ -66,5 +96,5 @@ def page(browser):
     )
     page.faults = faults
     yield page
-    page.close()
+    context.close()
     assert not faults

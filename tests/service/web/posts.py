@@ -4,6 +4,9 @@ import random
 from datetime import date, timedelta
 
 SEED = "tomato"
+DOMAIN = "seed-swap.org"
+SILENT_DAYS = 28
+"""For so long, halfway, nothing is posted."""
 TOPICS = {
     "garden": "tomato carrot onion potato cabbage lettuce cucumber pumpkin compost spade hedge orchard radish turnip",
     "music": "guitar piano violin trumpet cello flute saxophone banjo concert melody orchestra singer chorus rhythm",
@@ -21,7 +24,14 @@ def posts(count=160, start=0):
         topic = list(TOPICS)[number % 4]
         words = draw.sample(TOPICS[topic].split(), 4)
         text = " ".join(f"We saw the {word} with {draw.randrange(10**6)} of them." for word in words)
-        yield {"id": f"p{number}", "text": text, "date": date(2024, 1, 1) + timedelta(number), "label": topic}
+        yield {
+            "id": f"p{number}",
+            "title": f"{words[0].title()}s" if number % 5 == 0 else None,
+            "text": f"{text} See {DOMAIN}." if number % 24 == 0 else text,
+            "author": f"{topic}-fan-{number % 48 // 16}",
+            "date": date(2024, 1, 1) + timedelta(number + SILENT_DAYS * (number >= 80)),
+            "label": topic,
+        }
 
 
 def hostile_post():

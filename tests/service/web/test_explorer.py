@@ -1,117 +1,104 @@
-import getpass
+"""Whole pieces of work in the explorer."""
+
+import csv
+import io
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from .desk import installed, terms_of
 from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED
 
-expect.set_options(timeout=30_000)
+AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
+NEIGHBOURS = "MATCH (t:Term {workspace: $workspace, text: 'tomato'})-[r:CO_OCCURS]-(n:Term) RETURN t, r, n"
+one_store = pytest.mark.parametrize("shared_service", ["embedded"], indirect=True)
 
 
-@pytest.fixture
-def explorer(page, service):
-    page.goto(service.address)
-    settle(page)
-    return page
+def judge_by_label(desk, count):
+    for _ in range(count):
+        desk.judge("a" if desk.document["label"] == "garden" else "r")
 
 
-def settle(page):
-    page.wait_for_selector("main[aria-busy=false]", state="attached")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settle(page)
-
-
-def tab_to(page, selector):
-    for _ in range(150):
-        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
-            return
-        page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {selector}")
-
-
-def ask(page, seed):
-    page.fill("#seeds", seed)
-    press(page, "Enter")
-
-
-def shown_terms(page):
-    return page.locator(".queries .term").all_inner_texts()
-
-
-def terms_of(rows):
-    return [path[-1] for paths in rows["paths"].to_list() for path in paths]
-
-
-def test_the_whole_flow_by_keyboard(explorer, workspace, service):
-    page = explorer
-    expect(page.locator("#detail dd").first).to_have_text("161")
+def test_from_a_seed_to_an_audited_report_by_keyboard(desk):
+    workspace, page = desk.workspace, desk.page
+    desk.press("/")
     page.keyboard.type(SEED)
-    press(page, "Enter")
-    terms = shown_terms(page)
-    assert terms == terms_of(workspace.expand([SEED]))
-
-    press(page, "Escape", "q", "Enter")
-    expect(page.locator("#detail .subject")).to_have_text(terms[0])
-    expect(page.locator("#detail mark").first).to_have_text(terms[0])
-    expect(page.locator("#detail .trend")).to_be_visible()
+    desk.press("Enter")
+    assert desk.terms == terms_of(workspace.expand([SEED]))
+    desk.tab_to("[name=width]")
+    desk.press("ArrowRight")
+    assert desk.terms == terms_of(workspace.expand([SEED], width="wide"))
     assert workspace.expansions().is_empty()
 
-    press(page, "r")
-    assert terms[0] not in shown_terms(page)
-    assert workspace.judgements(SEED).select("subject", "accepted", "author").rows() == [
-        (terms[0], False, getpass.getuser())
-    ]
-    expect(page.get_by_role("status")).to_contain_text(f"Rejected {terms[0]}")
-    press(page, "u")
-    assert shown_terms(page) == terms
-    assert workspace.judgements(SEED).is_empty()
+    first = desk.terms[0]
+    desk.press("q", "Tab", "Enter")
+    expect(desk["#detail h2"]).to_have_text(first)
+    desk.judge("r")
+    assert first not in desk.terms
+    assert workspace.expansions().select("name", "width").rows() == [(SEED, "wide")]
+    desk.press("u")
+    assert desk.terms[0] == first
 
-    press(page, "n", "ArrowRight", "ArrowUp", "ArrowLeft", "ArrowDown", "ArrowRight")
-    if page.get_by_role("status").inner_text().startswith(SEED):
-        press(page, "ArrowLeft")
-    chosen = page.get_by_role("status").inner_text().partition(",")[0]
-    press(page, "Enter", "a")
-    assert page.locator(".queries .accepted").all_inner_texts() == [chosen]
+    desk.press("4")
+    assert desk.document["id"] == workspace.triage(name=SEED)["id"][0]
+    judge_by_label(desk, 2)
 
-    tab_to(page, ".snippets button")
-    opened = page.evaluate("document.activeElement.textContent")
-    press(page, "Enter")
-    expect(page.locator("dialog .body")).to_have_text(workspace.show(opened)["text"][0])
-    press(page, "r")
-    assert workspace.judgements(SEED).select("kind", "subject", "accepted").row(-1) == ("document", opened, False)
+    desk.press("5")
+    desk.tab_to("#size")
+    page.keyboard.type("6")
+    desk.press("Enter")
+    assert desk["#detail :is(mark, .byline, .why)"].count() == 0
+    judge_by_label(desk, 6)
+    audit = workspace.audit(SEED)
+    assert (audit["sample"], audit["unjudged"]) == (6, 0)
+    assert "\n\n".join(desk[".statement"].all_inner_texts()) == audit["statement"]
 
-    tab_to(page, "#format")
-    press(page, "ArrowDown", "ArrowDown", "Tab")
-    with page.expect_download() as download:
-        press(page, "Enter")
-    assert download.value.suggested_filename == "tomato-queries.txt"
-    assert download.value.path().read_text() == workspace.export("lucene", name=SEED)
-    assert shown_terms(page) == terms_of(workspace.replay(SEED))
+    desk.press("6")
+    assert desk.total == len(workspace.results(SEED))
+    desk.tab_to("#detail .primary")
+    with page.expect_download() as report:
+        desk.press("Enter")
+    assert report.value.suggested_filename == "tomato-report.html"
+    assert "have not been audited" not in report.value.path().read_text(encoding="utf-8")
+    found = csv.DictReader(io.StringIO(desk.download("text=Found set (CSV)")))
+    assert [row["id"] for row in found] == workspace.results(SEED)["id"].to_list()
+    assert not workspace.audit(SEED)["changed"]
 
-    assert page.url == f"{service.origin}/"
+    assert desk.service.token not in page.url
     for request in page.asked:
-        assert request.url.startswith(service.origin)
-        assert service.token not in request.url
+        assert request.url.startswith(desk.service.origin)
+        assert desk.service.token not in request.url
         assert not request.headers.get("referer")
 
 
-def test_a_click_on_the_network_opens_the_term(explorer):
-    with explorer.expect_response("**/api/network?*") as drawn:
-        ask(explorer, SEED)
-    node = drawn.value.json()["nodes"][3]
-    explorer.click("#network", position={"x": node["x"], "y": node["y"]})
-    expect(explorer.locator("#detail .subject")).to_have_text(node["term"])
+def test_a_cypher_result_is_drawn_and_can_be_followed(desk):
+    desk.click("#to-cypher")
+    desk.page.fill("#statement", NEIGHBOURS)
+    desk.press("Control+Enter")
+    neighbours = [row["n"]["properties"]["text"] for row in desk.workspace.query(NEIGHBOURS)]
+    assert sorted(desk[".node text"].all_text_contents()) == sorted([SEED, *neighbours])
+    assert desk[".link"].count() == desk.total == len(neighbours)
+    desk.press("Escape", "n", "ArrowRight", "Enter")
+    expect(desk["#detail h2"]).to_have_text(SEED)
+    desk.click("#detail a:text-is('Open')")
+    expect(desk["#detail .trend"]).to_be_visible()
+
+    desk.page.select_option("#named", "neighbours")
+    desk.page.fill("#argument-term", SEED)
+    desk.press("Enter")
+    expected = desk.workspace.named_query("neighbours", {"term": SEED})
+    assert desk[".result td:first-child"].all_inner_texts() == [row["term"] for row in expected]
+    desk.open(view="cypher", cypher="MATCH (t:Term) DETACH DELETE t")
+    expect(desk.page.get_by_role("alert")).to_contain_text("may only read")
 
 
-def test_the_network_pans_and_zooms_and_a_term_can_be_moved(explorer):
-    ask(explorer, SEED)
-    mouse, frame = explorer.mouse, explorer.locator("#network").bounding_box()
-    seed, other = explorer.locator("#network .seed text"), explorer.locator("#network .found text").first
+@one_store
+def test_the_network_opens_pans_and_zooms_and_a_term_can_be_moved(desk):
+    desk.expand(SEED)
+    mouse, frame = desk.page.mouse, desk["#canvas"].bounding_box()
+    seed, other = desk[".node.seed text"].first, desk[".node.found text"].first
 
     def centre(label):
         box = label.bounding_box()
@@ -126,56 +113,56 @@ def test_the_network_pans_and_zooms_and_a_term_can_be_moved(explorer):
     (x, y), still = centre(seed), centre(other)
     drag(x, y)
     assert (*centre(seed), *centre(other)) == pytest.approx((x + 30, y + 20, *still), abs=1)
-    assert explorer.locator("#network .chosen").count() == 0
+    assert desk[".node.chosen"].count() == 0
+    mouse.click(*still)
+    expect(desk["#detail h2"]).to_have_text(other.text_content())
     drag(frame["x"] + 2, frame["y"] + 2)
     assert centre(seed) == pytest.approx((x + 60, y + 40), abs=1)
     mouse.move(*centre(seed))
     mouse.wheel(0, -100)
-    expect(explorer.locator("#network svg > g")).to_have_attribute("transform", re.compile(r"scale\(1\.1\)"))
+    expect(desk["#canvas svg > g"]).to_have_attribute("transform", re.compile(r"scale\(1\.1\)"))
     assert centre(seed) == pytest.approx((x + 60, y + 40), abs=1)
 
 
-def test_a_click_on_a_count_lists_the_hits(explorer, workspace):
-    ask(explorer, SEED)
-    explorer.locator(".queries .link").first.click()
-    hits = workspace.search(workspace.expand([SEED])["query"][0])
-    expect(explorer.locator(".snippets .link")).to_have_text(hits["id"].to_list())
+@one_store
+def test_a_published_model_is_saved_and_listed(desk):
+    desk.page.select_option("#model", "4")
+    desk.expand(SEED)
+    terms = desk.terms
+    assert terms == terms_of(desk.workspace.expand([SEED], model=4))
+    desk.click("#to-results")
+    assert desk.download("button:text-is('YARA')") == desk.workspace.export("yara", name=SEED)
+    desk.open()
+    desk.click(".saved a")
+    expect(desk["#model"]).to_have_value("4")
+    assert desk.terms == terms
+    assert len(desk.workspace.expansions()) == 1
 
 
-def test_saved_work_survives_a_reload_and_is_listed(explorer, workspace):
-    explorer.select_option("#model", "4")
-    ask(explorer, SEED)
-    terms = shown_terms(explorer)
-    assert len(terms) == 40
-    with explorer.expect_download() as download:
-        explorer.click("#export")
-    assert "Model 4" in download.value.path().read_text()
-    explorer.reload()
-    settle(explorer)
-    assert shown_terms(explorer) == terms
-    explorer.click("#home")
-    explorer.locator(".saved button").click()
-    expect(explorer.locator("#model")).to_have_value("4")
-    settle(explorer)
-    explorer.go_back()
-    expect(explorer.locator(".topics")).to_be_visible()
-    assert len(workspace.expansions()) == 1
+@one_store
+def test_an_exports_warnings_are_shown(desk, monkeypatch):
+    monkeypatch.setattr("termweave.service.expansion.exports.clauses.MOST_CLAUSES", 4)
+    desk.open(view="results", seed=[SEED, "carrot", "onion", "potato"])
+    desk.download("button:text-is('Lucene')")
+    expect(desk[".warnings"]).to_contain_text("the query of the seeds leaves out")
 
 
-def test_hostile_text_stays_text(explorer):
-    page = explorer
-    ask(page, SEED)
-    page.locator(".queries .term").first.click()
-    expect(page.locator(".snippets")).to_contain_text("<b>bold</b>")
-    expect(page.locator(".snippets")).to_contain_text(HOSTILE_SOURCE)
-    page.get_by_role("button", name=HOSTILE_ID).click()
-    expect(page.locator("dialog .subject")).to_have_text(MARKUP)
-    expect(page.locator("dialog .body")).to_contain_text(MARKUP)
-    press(page, "a")
-    expect(page.locator(".judgements")).to_contain_text(HOSTILE_ID)
-    ask(page, "zzz<img src=x>")
+@one_store
+def test_hostile_text_stays_text(desk):
+    page = desk.page
+    desk.open(view="search", seed=SEED, q="bold")
+    expect(desk[".hits"]).to_contain_text("<b>bold</b>")
+    expect(desk[".hits"]).to_contain_text(HOSTILE_SOURCE)
+    desk.press("j")
+    expect(desk["#detail h2"]).to_have_text(MARKUP)
+    expect(desk["#detail .text"]).to_contain_text(MARKUP)
+    desk.judge("a")
+    expect(page.get_by_role("status")).to_contain_text(HOSTILE_ID)
+    for view in ("review", "results", "leads"):
+        desk.click(f"#to-{view}")
+        assert desk["main :is(script, img, a:not([href^='#']))"].count() == 0
+    desk.open(view="expand", seed="zzz<img src=x>")
     expect(page.get_by_role("alert")).to_contain_text("zzz<img src=x>")
-    assert page.locator(":is(main, dialog, #error, #status) :is(script, img, a)").count() == 0
     assert page.evaluate("window.ran") is None
 
     # Were a later change to write markup, the policy would refuse it.
@@ -184,28 +171,69 @@ def test_hostile_text_stays_text(explorer):
     assert "TrustedHTML" in page.faults.pop()
 
 
-def test_errors_and_empty_results_say_what_to_do(explorer, service):
-    alert = explorer.get_by_role("alert")
-    ask(explorer, " ")
+@one_store
+def test_errors_and_empty_results_say_what_to_do(desk):
+    alert = desk.page.get_by_role("alert")
+    desk.expand(" ")
     expect(alert).to_contain_text("Type a seed")
-    ask(explorer, "tomatto")
+    desk.expand("tomatto")
     expect(alert).to_contain_text("Did you mean: tomato")
-    ask(explorer, "the")
-    expect(alert).to_be_empty()
-    expect(explorer.locator("#list .empty")).to_contain_text("No query")
-    expect(explorer.locator("#legend")).to_contain_text("nothing to draw")
-    explorer.evaluate("sessionStorage.clear()")
-    explorer.reload()
+    desk.expand("the")
+    expect(alert).to_have_count(0)
+    expect(desk["#list .empty"]).to_contain_text("No query")
+    desk.search("(tomato")
+    expect(alert).to_contain_text("bracket")
+    desk.page.evaluate("sessionStorage.clear()")
+    desk.page.reload()
     expect(alert).to_contain_text("The token is missing")
-    expect(explorer.locator("main")).to_be_hidden()
-    explorer.goto(service.address)
-    expect(explorer.locator(".topics")).to_be_visible()
+    expect(desk.open()[".topics"]).to_be_visible()
 
 
-def test_the_api_page_works_offline_with_the_explorers_token(explorer, service):
-    explorer.get_by_role("link", name="API").click()
-    explorer.click("#operations-documents-documents_status .opblock-summary-control")
-    explorer.get_by_role("button", name="Try it out").click()
-    explorer.get_by_role("button", name="Execute").click()
-    expect(explorer.locator(".live-responses-table")).to_contain_text('"documents": 161')
-    assert all(request.url.startswith((service.origin, "data:")) for request in explorer.asked)
+@one_store
+def test_the_api_page_works_offline_with_the_explorers_token(desk):
+    page = desk.page
+    desk.press("?")
+    page.get_by_role("link", name="API").click()
+    page.click("#operations-documents-documents_status .opblock-summary-control")
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(desk[".live-responses-table"]).to_contain_text('"documents": 161')
+    assert all(request.url.startswith((desk.service.origin, "data:")) for request in page.asked)
+
+
+@one_store
+@pytest.mark.parametrize(("scheme", "width", "height"), [("light", 1280, 720), ("dark", 800, 900)])
+def test_every_screen_and_the_report_pass_axe(desk, scheme, width, height, tmp_path):
+    workspace, page = desk.workspace, desk.page
+    axe = installed(AXE.exists() and AXE, "axe-core, which `make test` installs").read_text(encoding="utf-8")
+    term = terms_of(workspace.expand([SEED], name="done"))[0]
+    workspace.judge("done", [("term", term, True), ("document", "p1", False)])
+    sample = workspace.draw_audit("done", size=4)
+    workspace.judge("done", [("document", digest, True) for digest in sample["hash"]])
+    workspace.expand(["yacht"], name="begun")
+    workspace.draw_audit("begun", size=4)
+    places = [
+        {"view": "overview"},
+        {"view": "search", "name": "done", "q": SEED, "doc": "p0"},
+        {"view": "expand", "name": "done", "term": term},
+        {"view": "review", "name": "done"},
+        {"view": "audit", "name": "begun"},
+        {"view": "audit", "name": "done"},
+        {"view": "results", "name": "done"},
+        {"view": "cypher", "cypher": NEIGHBOURS},
+    ]
+
+    def violations():
+        found = page.evaluate("() => axe.run({resultTypes: ['violations']}).then(result => result.violations)")
+        return [(rule["id"], node["html"][:150]) for rule in found for node in rule["nodes"][:2]]
+
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate(axe)
+    for place in places:
+        desk.open(**place)
+        assert desk["[role=alert]"].all_inner_texts() == []
+        assert violations() == [], place
+    page.goto(workspace.report(tmp_path / "report.html", name="done").as_uri())
+    page.evaluate(axe)
+    assert violations() == []

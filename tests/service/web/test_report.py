@@ -5,9 +5,9 @@ from itertools import combinations
 
 import pytest
 
-from termweave.service import InputError
+from termweave.service import InputError, TermweaveError, Workspace
 
-from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED
+from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED, hostile_post, posts
 
 
 def termweave(workspace, *words):
@@ -26,15 +26,17 @@ def test_report_shows_the_findings_and_loads_nothing(workspace, page, tmp_path):
 
     assert [request.url for request in page.asked] == [file.as_uri()]
     assert page.inner_text("h1") == "Case 12"
-    assert page.locator("#corpus dd").first.inner_text() == "161"
+    assert page.locator("#corpus .counts .number").first.inner_text() == "161"
     assert page.locator("#expansion .query").all_inner_texts() == rows["query"].to_list()
     assert page.locator(".lead b").last.inner_text() == str(rows["new"].sum())
     assert page.locator("#judgements td:last-child").all_inner_texts() == ["in force", "undone by second-shift"]
     tfidf = page.locator(".rankings table", has_text="TF-IDF").locator(".wide").all_inner_texts()
     assert tfidf == workspace.rank("tfidf", seeds=[SEED], top=15)["term"].to_list()
     assert (
-        page.locator("#trends figure").first.locator("rect").count() == (workspace.trend(SEED)["documents"] > 0).sum()
+        page.locator("#trends figure").first.locator("rect:not(.gap)").count()
+        == (workspace.trend(SEED)["documents"] > 0).sum()
     )
+    assert page.locator("#trends figure").first.locator(".gap").count() == (workspace.trend(SEED)["total"] == 0).sum()
     assert page.locator("#evidence article").count() == len(rows)
     assert page.locator("#evidence mark").count() >= len(rows)
     assert SEED not in " ".join(page.locator("blockquote").all_inner_texts())
@@ -70,14 +72,55 @@ def test_hostile_text_stays_text(workspace, page, tmp_path):
     assert "Content Security Policy" in page.faults.pop()
 
 
-def test_the_commands_in_the_report_repeat_it(workspace, page, tmp_path):
-    page.goto(workspace.report(tmp_path / "case.html", seeds=[SEED], exclude=["onion"], model="4", top=3).as_uri())
-    settings = workspace.settings
-    _, printed = (termweave(workspace, *shlex.split(line)[1:]) for line in page.locator("pre").all_inner_texts())
-    assert workspace.settings == settings
+def test_a_fresh_workspace_repeats_the_report_from_its_file_alone(workspace, page, tmp_path, cli, monkeypatch):
+    plain = workspace.expand([SEED], name="garden", exclude=["onion"], width="wide")
+    rejected = plain["paths"][0][0][-1]
+    workspace.judge("garden", [("term", rejected, False), ("document", "p1", True), ("document", "p4", False)])
+    page.goto(workspace.report(tmp_path / "report.html", name="garden").as_uri())
     queries = page.locator("#expansion .query").all_inner_texts()
-    assert len(queries) == 3
-    assert all(query in line for query, line in zip(queries, printed.splitlines()[2:], strict=True))
+    assert queries != plain["query"].to_list()
+
+    monkeypatch.chdir(tmp_path)
+    fresh = Workspace(tmp_path / "termweave-workspace", workers=1)
+    fresh.add([hostile_post()], source=HOSTILE_SOURCE)
+    fresh.add(posts(), source="forum")
+    build, repeat = (shlex.split(line)[1:] for line in page.locator("pre").all_inner_texts())
+    assert cli(*build).status == 0
+    assert [row["query"] for row in cli(*repeat, "--format", "json").rows] == queries
+    assert fresh.expansions().is_empty()
+
+
+def test_repeating_is_never_silent_about_a_difference(workspace, tmp_path):
+    workspace.expand([SEED], name="garden")
+    workspace.judge("garden", [("term", "compost", True)])
+    file = workspace.report(tmp_path / "case.html", name="garden")
+    page = file.read_text(encoding="utf-8")
+    changes = {
+        ("accepted&#34;: true", "accepted&#34;: false"): "differs",
+        ("window&#34;: 5", "window&#34;: 4"): "other settings. First run: termweave build .*--window 4",
+        ("corpus&#34;: &#34;", "corpus&#34;: &#34;0"): "does not hold the report's documents",
+        ('id="record"', 'id="other"'): "holds no record",
+    }
+    for change, cause in changes.items():
+        file.write_text(page.replace(*change), encoding="utf-8")
+        with pytest.raises(TermweaveError, match=cause):
+            workspace.repeat(file)
+
+
+def test_a_report_of_an_earlier_run_has_its_queries(workspace, tmp_path):
+    first = workspace.expand([SEED], name="garden")
+    workspace.judge("garden", [("term", first["paths"][0][0][-1], False)])
+    assert not workspace.expand(name="garden").equals(first)
+    assert workspace.repeat(workspace.report(tmp_path / "case.html", name="garden@1")).equals(first)
+
+
+def test_every_column_of_the_report_is_explained(workspace, page, tmp_path):
+    workspace.expand([SEED], name="garden")
+    workspace.draw_audit("garden", size=4)
+    page.goto(workspace.report(tmp_path / "case.html", name="garden").as_uri())
+    for section in ("#audit", "#expansion", "#rankings"):
+        columns = set(page.locator(f"{section} thead th").all_inner_texts()) - {"#", "Query"}
+        assert columns == set(", ".join(page.locator(f"{section} .key dt").all_inner_texts()).split(", "))
 
 
 def test_a_report_can_quote_nothing(workspace):

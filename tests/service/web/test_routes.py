@@ -24,6 +24,7 @@ def test_routes_give_what_the_workspace_does(workspace, client):
         "search?query=yacht&top=2&offset=3": workspace.search("yacht", top=5)[3:],
         "triage?seed=tomato&new=true&top=3": workspace.triage([SEED], new=True, top=3),
         "show?id=p3": workspace.show("p3"),
+        "neighbours?term=oven&top=3": workspace.neighbours("oven", top=3),
         "communities": workspace.communities(),
         "trend?term=oven&period=month": workspace.trend("oven", "month"),
         "rising": workspace.rising(),
@@ -62,6 +63,7 @@ def test_awkward_text_is_no_server_error(workspace, client):
     asks = [
         *(f"{path}?seed=" for path in ("expand", "rank", "triage")),
         *(f"{path}?term=" for path in ("explain", "trend", "shift", "network")),
+        *("hits?query=", "read?id=p0&query=", "neighbours?term=", "outline?seed=", "network?seed=", "found?name="),
         *("search?query=", "show?id=", "export?format=csv&name=", "network?path=", "expand?seed=tomato&exclude="),
     ]
     answers = [client.get(f"/api/{ask}{quote(word, safe='')}") for ask in asks for word in words]
@@ -85,6 +87,25 @@ def test_a_new_expansion_never_takes_over_another(client):
         names = pool.map(lambda _: create().json()["name"], range(3))
     assert sorted(names) == ["tomato", "tomato-2", "tomato-3"]
     assert create(seeds=["yacht"], name="Tomato").status_code == 409
+
+
+def test_the_same_seeds_are_kept_once_and_revised_without_loss(workspace, client):
+    with ThreadPoolExecutor(3) as pool:
+        seeds = ([SEED], ["Tomatoes"], [SEED])
+        (name,) = set(pool.map(lambda seeds: client.post("/api/keep", json={"seeds": seeds}).json()["name"], seeds))
+    workspace.expand(name=name, top=2, exclude=["onion"])
+    assert client.post(f"/api/expansions/{name}/revise", json={"exclude": [], "width": "wide"}).json() == {"run": 3}
+    spec, _ = workspace.preview(name)
+    assert (spec.exclude, spec.width, spec.top) == ((), "wide", 2)
+
+
+def test_a_form_of_a_seed_cannot_be_rejected(workspace, client):
+    workspace.expand(["tomatoes"], name="garden")
+    refusal = client.post(
+        "/api/expansions/garden/judgements", json={"verdicts": [{"subject": SEED, "accepted": False}]}
+    )
+    assert "a form of the seed 'tomatoes'" in refusal.json()["detail"]
+    assert workspace.judgements("garden").is_empty()
 
 
 def test_looking_at_a_saved_expansion_saves_no_run(workspace, client):

@@ -1,0 +1,34 @@
+// The service's token. It is kept for this tab only: a cookie would go to every port of this machine.
+
+const PATIENCE_MS = 300;
+const tabs = new BroadcastChannel("token");
+
+export const token = () => sessionStorage.getItem("token");
+
+/** Move a token out of the address bar, and tell whether there was one. */
+export function takeToken() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const given = fields.get("token");
+  if (!given) return false;
+  // What the tab remembers of an earlier service, such as its verdicts' numbers, is not true of this one.
+  if (given !== token()) sessionStorage.clear();
+  sessionStorage.setItem("token", given);
+  fields.delete("token");
+  history.replaceState(null, "", fields.size ? `#${fields}` : location.pathname);
+  return true;
+}
+
+/** A link that is opened in a new tab has no token, so ask the other tabs of this origin. Answer them in turn. */
+export async function borrowToken() {
+  const { promise: answered, resolve } = Promise.withResolvers();
+  tabs.onmessage = ({ data }) => {
+    if (data === null && token()) tabs.postMessage(token());
+    if (data === null || token()) return;
+    sessionStorage.setItem("token", data);
+    resolve(null);
+  };
+  if (token()) return;
+  tabs.postMessage(null);
+  setTimeout(resolve, PATIENCE_MS);
+  await answered;
+}

@@ -1,0 +1,171 @@
+// Read-only Cypher, typed or from the library, with its result as a table and a drawing.
+import { go, place, screen } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { draft, load, refresh } from "../core/store.js";
+import { canvasPane, room } from "../parts/canvas.js";
+import {
+  bound,
+  details,
+  empty,
+  field,
+  form,
+  heading,
+  keyed,
+  link,
+  menu,
+  note,
+  pane,
+  searchLink,
+  when,
+} from "../parts/controls.js";
+import { opened } from "../parts/expansion.js";
+import { counted, number, quote } from "../parts/format.js";
+import { inspector } from "../parts/inspector.js";
+import { follow, holdsNodes, resultTable } from "../parts/rows.js";
+
+const EXAMPLE = `MATCH (t:Term {workspace: $workspace})
+WITH t ORDER BY t.eigenvector DESC LIMIT 1
+MATCH (t)-[r:CO_OCCURS]-(n:Term)
+RETURN t, r, n ORDER BY r.weight DESC LIMIT 25`;
+const MOST_ROWS = 500;
+/** With more relationships than this, their types would hide the nodes. */
+const MOST_CAPTIONS = 40;
+
+/** @returns {Contents} */
+export function cypher() {
+  const library = load("queries").data ?? [];
+  const answer = result(library);
+  const rows = answer?.data?.slice(0, MOST_ROWS) ?? [];
+  const drawing = holdsNodes(rows) ? drawingOf(rows) : null;
+  const node = drawing?.data?.nodes.find(({ term }) => term === place.node);
+  const count =
+    answer?.data &&
+    `${counted(answer.data.length, "row")}${answer.data.length > MOST_ROWS ? `; the first ${MOST_ROWS} are shown` : ""}`;
+  const body = answer
+    ? when(answer, () => (rows.length ? resultTable(rows) : empty("The result has no rows.")))
+    : empty("Run a statement, or choose a named query. Nodes, relationships and paths in a result are drawn.");
+  const table = pane("rows", "Rows", { head: count && h("p", h("b.total", count)) }, body);
+  const open = inspector(opened()?.data) ?? (node && nodePane(node, drawing?.data));
+  return { toolbar: statementForm(library), panes: drawing ? [drawingPane(drawing), open ?? table] : [table, open] };
+}
+
+/** @param {string[]} pairs */
+const argumentsOf = (pairs) => new Map(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
+
+/** @type {(library: NamedQuery[]) => Loaded<Row[]> | null} */
+function result(library) {
+  if (place.cypher) return load("query", {}, { body: { cypher: place.cypher } });
+  if (!library.some(({ name }) => name === place.named)) return null;
+  const given = argumentsOf(place.argument);
+  const top = given.has("top") ? { top: Number(given.get("top")) } : {};
+  return load(
+    "query",
+    {},
+    { path: `queries/${place.named}`, body: { parameters: { ...Object.fromEntries(given), ...top } } },
+  );
+}
+
+/** @param {NamedQuery[]} library */
+function statementForm(library) {
+  const asked = JSON.stringify([place.cypher, place.named, place.argument]);
+  const named = draft("named", asked, place.named);
+  const statement = draft("statement", asked, place.cypher || EXAMPLE);
+  const query = library.find(({ name }) => name === named.text);
+  const given = argumentsOf(named.isChanged ? [] : place.argument);
+  const values = (query?.parameters ?? []).map((parameter) => ({
+    ...parameter,
+    typed: draft(`argument-${parameter.name}`, `${asked} ${named.text}`, given.get(parameter.name) ?? ""),
+  }));
+  const run = () => {
+    const argument = values.filter(({ typed }) => typed.text).map(({ name, typed }) => `${name}=${typed.text}`);
+    const target = screen("cypher", query ? { named: query.name, argument } : { cypher: statement.text });
+    const isAgain = JSON.stringify([target.cypher, target.named, target.argument]) === asked;
+    go(target);
+    if (isAgain) refresh({ everything: true });
+  };
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+  };
+  const fields = values.map(({ name, typed, summary, default: usual }) =>
+    field(name, typed, { key: name, title: summary, placeholder: String(usual ?? summary), required: usual === null }),
+  );
+  const editor = query
+    ? h("div.editor", note(query.summary), h("div.actions", fields))
+    : h("textarea.editor", {
+        ...bound(statement),
+        rows: 4,
+        required: true,
+        "aria-label": "Cypher statement",
+        onkeydown,
+        ...keyed("/"),
+      });
+  const choices = [["", "My own statement"], ...library.map(({ name }) => [name])];
+  const side = h("div.stack", menu("Query", named, choices), h("button.primary", { title: "Ctrl+Enter" }, "Run"));
+  return form(run, { id: "console", "aria-label": "Cypher" }, editor, side);
+}
+
+/** @type {(rows: Row[]) => Loaded<ResultDrawing>} */
+function drawingOf(rows) {
+  const size = room();
+  if (!size) return { error: "", isLoading: true, isOther: false };
+  return load(
+    "drawing",
+    {},
+    { body: { rows, ...size }, subject: JSON.stringify([place.cypher, place.named, place.argument]) },
+  );
+}
+
+/** @param {Loaded<ResultDrawing>} answer */
+function drawingPane(answer) {
+  const drawing = answer.data;
+  if (!drawing)
+    return canvasPane(
+      "Drawing of the result",
+      null,
+      when(answer, () => null),
+      null,
+    );
+  const { nodes, edges, left_out } = drawing;
+  const types = [...new Set(edges.map(({ type }) => type))];
+  const isCaptioned = types.length > 1 && edges.length <= MOST_CAPTIONS;
+  /** @type {Picture} */
+  const picture = {
+    origin: drawing,
+    nodes,
+    links: edges.map((edge) => ({ ...edge, caption: isCaptioned ? edge.type : undefined })),
+    chosen: place.node ? [place.node] : [],
+    open: (node) => go({ node, term: "", other: "", doc: "" }),
+  };
+  const kinds = [...Map.groupBy(nodes, ({ kind }) => kind)];
+  return canvasPane("Drawing of the result", picture, null, [
+    kinds.map(([kind, members]) => h(`li.swatch.c${members[0].colour}`, h("bdi", kind), ` ${number(members.length)}`)),
+    types.length > 0 && h("li.swatch.line", h("bdi", types.join(", "))),
+    left_out > 0 && h("li", `${counted(left_out, "node")} found no room`),
+  ]);
+}
+
+/** @type {(node: ResultNode, drawing: ResultDrawing | undefined) => View} */
+function nodePane({ term, label, kind, properties }, drawing) {
+  const key = String(properties.hash ?? properties.text ?? properties.name ?? "");
+  const destination = follow(kind.toLowerCase(), key);
+  const actions = h(
+    "div.actions",
+    h("span.tag", kind),
+    destination && link(destination, "Open", { class: "button" }),
+    kind === "Term" && searchLink({ q: quote(key) }, "Search", { class: "button" }),
+  );
+  /** @type {(values: Row) => [string, Child][]} */
+  const pairs = (values) => Object.entries(values).map(([name, value]) => [name, String(value)]);
+  const labels = new Map(drawing?.nodes.map((node) => [node.term, node.label]));
+  const edges = (drawing?.edges ?? []).filter(({ source, target }) => source === term || target === term);
+  const related = edges.map(({ source, target, type }) => {
+    const other = source === term ? target : source;
+    return /** @type {[string, Child]} */ ([
+      `${type} ${source === term ? "→" : "←"}`,
+      link({ node: other }, labels.get(other)),
+    ]);
+  });
+  const head = [heading(label, { node: "" }), actions];
+  return pane("detail", "Node", { head, key: term }, details(pairs(properties)), details(related));
+}
