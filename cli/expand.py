@@ -120,6 +120,8 @@ def show_expansion(rows: "pl.DataFrame", form: str, model: str | None = None) ->
     columns = ["seeds", "rank", "query", "score", "hits", "new", *(() if model in (None, "auto") else ("path",))]
     if "precision_low" in rows.columns and rows["precision"].count():
         columns += ["precision", "precision_low", "precision_high"]
+    if "alias_of" in rows.columns and rows["alias_of"].count():
+        columns.append("alias_of")
     if form != "table" or len(rows):
         emit(rows.drop("paths") if form == "csv" else rows, form, brief=columns)
 

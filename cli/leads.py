@@ -7,6 +7,7 @@ import typer
 
 from termweave.cli.options import WORKSPACE, Seeds, Top
 from termweave.cli.output import Format, emit
+from termweave.cli.terminal import note
 from termweave.service.text.extraction.kinds import IdentifierKind
 
 if TYPE_CHECKING:
@@ -30,4 +31,19 @@ def identifiers(
     emit(rows, form, brief=("identifier", "kind", "documents", *compared))
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (identifiers,)
+def aliases(
+    term: Annotated[str, typer.Argument(help="A word or phrase, matched as by search.")],
+    top: Top = 20,
+    workspace: "Workspace" = WORKSPACE,
+    form: Format = "table",
+) -> None:
+    """List the code words and respellings that are used in TERM's place."""
+    brief = ("term", "kind", "score", "documents", "total", "term_context", "alias_context")
+    rows = workspace.aliases(term, top=top)
+    emit(rows, form, brief=brief)
+    if form == "table" and len(rows):
+        strong = ", ".join(rows.filter("strong")["term"]) or "none, so read these as mere leads"
+        note(f"Strong: {strong}. --format json gives the ids of the documents.")
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (identifiers, aliases)

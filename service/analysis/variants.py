@@ -50,7 +50,7 @@ def _of_word(build: Build, word: str) -> dict[str, str]:
         for text, _, _ in process.extract(word, near, scorer=OSA.distance, score_cutoff=reach, limit=None):
             if text.isalpha() and dictionary.guess(text) not in dictionary:
                 found[text] = "misspelling"
-    pattern = "".join(f"[{re.escape(letter + _DIGITS.get(letter, '') + _look_alikes(letter))}]" for letter in word)
+    pattern = "".join(map(disguises, word))
     spellings = _of_lengths(build, len(word), len(word) + 1)
     for text in spellings.filter(spellings.str.contains(f"^{pattern}[s5$z]?$")):
         if not text.isascii():
@@ -58,6 +58,11 @@ def _of_word(build: Build, word: str) -> dict[str, str]:
         elif not text.isalpha() and re.search("[a-z]", text) and (len(word) >= 4 or not word.isalpha()):
             found[text] = "digits for letters"
     return found
+
+
+def disguises(letter: str) -> str:
+    """Return a pattern for a character and all that may be written to look like it."""
+    return f"[{pl.escape_regex(letter + _DIGITS.get(letter, '') + _look_alikes(letter))}]"
 
 
 def _of_lengths(build: Build, least: int, most: int) -> pl.Series:

@@ -56,3 +56,17 @@ class Leads(Base):
             found = found.select((found.table["kind"] == kind).to_numpy())
         inside = np.logical_and.reduce(conditions) if conditions else None
         return rank_identifiers(found, build.units, inside)[: top or None]
+
+    @retry_on_rebuild
+    def aliases(self, term: str, *, top: int = 20) -> pl.DataFrame:
+        """List the words that are used in the place of a word or phrase, likeliest first.
+
+        Each `term` has a `kind` (respelling, rare word or ordinary word), a `score` that only ranks, and whether that
+        is `strong`. It is used that way in the `documents` with these `ids`, of a `total` that hold it, of which some
+        are `shared` with the term asked about. `alias_context` is its likest use, and `term_context` the like use of
+        the term, from the document `term_id`.
+        """
+        from termweave.service.analysis.aliases.table import alias_table
+
+        require_at_least("top", top, 0)
+        return alias_table(self._graph.snapshot(), term, top)

@@ -10,6 +10,7 @@ from termweave.service.analysis.focus import entries_of
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Ints, Mask
 from termweave.service.expansion import cover, width
+from termweave.service.expansion.aliases import alias_proposals
 from termweave.service.expansion.feedback import Posterior
 from termweave.service.expansion.paths import paths
 from termweave.service.expansion.proposal import Proposal, sides
@@ -25,7 +26,7 @@ CAUTION = 12
 
 
 def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = ()) -> list[Proposal]:
-    """Return the queries for what lies within the topic's width. Each accepted term is one too.
+    """Return the queries for what lies within the topic's width. Each accepted term and strong alias is one too.
 
     The `earlier` queries stay while they still add something.
     """
@@ -50,16 +51,21 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
         verdicts=verdicts,
         is_complete=ranking.is_complete,
     )
+    aliases = alias_proposals(topic, posterior.passage_logits)
+    usable, is_known = topic.usable.copy(), ranking.seeded
+    for proposal, passages in aliases:
+        usable[entries_of(build, proposal.terms[:1])] = False
+        is_known = is_known | passages
     choices = cover.cover(
         postings,
         logits,
         bar,
         meanings=list(space.meanings.values()),
-        known=targets_with(ranking.seeded) | ~is_hit,
-        usable=topic.usable,
+        known=targets_with(is_known) | ~is_hit,
+        usable=usable,
         family=ranking.family,
         nearness=ranking.relevance.nearness,
-        count=max(topic.spec.top or MOST_QUERIES, PLANNED) - len(accepted),
+        count=max(topic.spec.top or MOST_QUERIES, PLANNED) - len(accepted) - len(aliases),
         earlier=_choices(build, earlier),
     )
 
@@ -68,6 +74,8 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     for choice in choices:
         unranked.append(_proposal(build, choice, may_be_near=not is_whole))
         matches.append(cover.matches(postings, choice))
+    unranked += [proposal for proposal, _ in aliases]
+    matches += [targets_with(passages) for _, passages in aliases]
     has_family = bool(choices) and not choices[0].required and ranking.family[list(choices[0].alternatives)].all()
     known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
     hits = [np.flatnonzero(found & is_hit) for found in matches]

@@ -79,6 +79,7 @@ def _towards_seeds(expansion: Expansion, term: str, held: Mask) -> dict[str, Any
         "shares": [
             {"signal": name, "value": round(part, 4), "share": round(part / total, 3)} for name, part in parts.items()
         ],
+        "alias_of": next((item.alias_of for _, item, path in uses if item.alias_of and path == item.paths[0]), None),
         "anchor": not names.isdisjoint(topic.ranking.anchors),
         "scores": _scores(topic, entries),
         "queries": [{"rank": rank, "query": write(item.query(focus.exclude))} for rank, item, _ in uses],

@@ -34,6 +34,7 @@ ROWS = pl.Schema(
         "width": pl.String(),
         "path": pl.String(),
         "paths": pl.List(pl.List(pl.String)),
+        "alias_of": pl.String(),
     }
 )
 _COMPLETE = {
@@ -101,7 +102,7 @@ def _rows(topic: Topic, posterior: Posterior | None, ranked: list[Proposal]) -> 
             | shown_precision("precision", posterior, found)
             | shown_precision("new_precision", posterior, new)
             | {"width": topic.spec.width if topic.spec.model == "auto" else None}
-            | {"path": proposal.path, "paths": list(map(list, proposal.paths))}
+            | {"path": proposal.path, "paths": list(map(list, proposal.paths)), "alias_of": proposal.alias_of}
         )
         known = known | found
     return pl.DataFrame(rows, schema=ROWS), known & ~focus.excluded

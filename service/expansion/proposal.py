@@ -18,6 +18,8 @@ class Proposal:
     """What a published model's score is the sum of."""
     gap: int | None = None
     """The most words between the required term and an alternative. None means anywhere in a document."""
+    alias_of: str | None = None
+    """The seed that its first term seems to be a code word for, or a respelling of."""
 
     @property
     def terms(self) -> tuple[str, ...]:
