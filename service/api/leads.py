@@ -64,7 +64,7 @@ class Leads(Base):
         Each `term` has a `kind` (respelling, rare word or ordinary word), a `score` that only ranks, and whether that
         is `strong`. It is used that way in the `documents` with these `ids`, of a `total` that hold it, of which some
         are `shared` with the term asked about. `alias_context` is its likest use, and `term_context` the like use of
-        the term, from the document `term_id`.
+        the term, from the document `term_id`. `stated` means that a text gives it as another name.
         """
         from termweave.service.analysis.aliases.table import alias_table
 

@@ -79,7 +79,8 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     has_family = bool(choices) and not choices[0].required and ranking.family[list(choices[0].alternatives)].all()
     known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
     hits = [np.flatnonzero(found & is_hit) for found in matches]
-    order = _ordered(hits, logits, known, first=len(accepted) if has_family and not verdicts else None)
+    first = [len(accepted)] if has_family and not verdicts else []
+    order = _ordered(hits, logits, known, first=[*first, *range(len(hits) - len(aliases), len(hits))])
 
     chains = paths(topic, sorted({term for proposal in unranked for term in proposal.terms}))
     return [
@@ -107,15 +108,15 @@ def _proposal(build: Build, choice: cover.Choice, *, may_be_near: bool) -> Propo
     return Proposal(required, alternatives, 0, (), gap=cover.NEAR if is_near else None)
 
 
-def _ordered(matches: Sequence[Ints], logits: Floats, known: Mask, *, first: int | None) -> list[tuple[int, float]]:
-    """Return the queries' places and scores, each the best of those left. The `first` takes the top score."""
+def _ordered(matches: Sequence[Ints], logits: Floats, known: Mask, *, first: Sequence[int]) -> list[tuple[int, float]]:
+    """Return the queries' places and scores, each the best of those left. The `first` take the top scores."""
     chances = expit(logits)
     unfound = chances * ~known
     left = {at: float(chances[passages].mean()) for at, passages in enumerate(matches) if len(passages)}
     order: list[tuple[int, float]] = []
     while left:
         scores = {at: mean * float(unfound[matches[at]].sum()) ** (1 / CAUTION) for at, mean in left.items()}
-        best = first if first in left else max(scores, key=scores.__getitem__)
+        best = next((at for at in first if at in left), max(scores, key=scores.__getitem__))
         order.append((best, max(scores.values())))
         unfound[matches[best]] = 0
         del left[best]

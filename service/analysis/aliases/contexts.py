@@ -27,7 +27,9 @@ class Contexts:
         size = len(reading.keys)
         is_inside = self._windows < size - 1
         cases = np.broadcast_to(self._cases, self._windows.shape)[is_inside]
-        self._weights = log_ratios(self._windows[is_inside], cases, reading.symbols[self._is_background], size, self._thinning)
+        self._weights = log_ratios(
+            self._windows[is_inside], cases, reading.symbols[self._is_background], size, self._thinning
+        )
         self._weights[reading.symbols[own.firsts]] = self._weights[-1] = 0
 
     def fit(self, uses: Uses) -> tuple[Floats, Floats]:
@@ -74,7 +76,7 @@ def log_ratios(own: Ints, cases: Ints, background: Ints, size: int, thinning: fl
     times thinner than the term's uses, which are added to it.
 
     >>> ratios = log_ratios(np.array([0, 0, 0, 1]), np.arange(4), np.repeat([0, 1, 2], 1000), 3)
-    >>> ratios.round(1).tolist()
+    >>> ratios.astype(float).round(1).tolist()
     [0.7, -0.6, -1.0]
     """
     seen, counts = distinct_counts(distinct_counts(own.astype(np.int64) << 32 | cases)[0] >> 32)

@@ -10,6 +10,7 @@ from termweave.service.analysis.aliases import evidence
 from termweave.service.analysis.aliases.contexts import Contexts
 from termweave.service.analysis.aliases.reading import Reading, Selection, Uses, candidates, read, select
 from termweave.service.analysis.aliases.respellings import spelt_like
+from termweave.service.analysis.aliases.statements import stated
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, distinct_counts, spans, top
 from termweave.service.text.spellings import fold
@@ -27,17 +28,19 @@ _WEIGHTS = {
     "disguised": 9.9,
     "misspelt": 4.3,
     "compound": -2.0,
+    "stated": 14.0,
+    "tied": 8.0,
 }
 _LISTED = -2.8
 """The weight of being in the English word lists. All are a conditional logit's, fitted to words that the benchmark
-planted in Reddit posts, but that of `compound`: it plants none."""
+planted in Reddit posts, but those of `compound`, `stated` and `tied`, which it cannot show."""
 _YARDSTICK, _LEAST_YARDSTICK = 10, 6.0
 """A score is how far a word's weighted signs exceed those of the tenth best, taken as at least the usual tenth's."""
 STRONG = 6.0
 _LEAST_CASES = 2
 _MOST_LISTED = 1_000
-_MAINLY = 0.3
-"""A word with a smaller share of its cases in the term's place has a life of its own."""
+_MAINLY, _FEW = 0.3, 10
+"""A word with more than a few cases, and less than this share of them in the term's place, has other uses."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Alias:
     text: str
     score: float
     is_respelling: bool
+    is_stated: bool
+    """Whether a text gives it as another name of the term."""
     has_other_uses: bool
     passages: Ints
     """One for each case in which it is more likely than not in the term's place, the surest first."""
@@ -82,7 +87,13 @@ class _Ranking:
         self._cases = evidence.by_case(self._words, passages, *self._contexts.fit(self._uses), selection)
         totals = _totals(build, reading, selection, int(self._words.max(initial=0)) + 1)
         self._weighed = evidence.weigh(self._cases, totals, selection.stands_for)
-        self._signs = self._with_spelling(self._weighed.signs.with_row_index("word").filter(pl.col("free") > 0))
+        is_stated, is_tied = stated(reading, self._own, self._uses)
+        self._statements = np.flatnonzero(is_stated | is_tied)
+        signs = self._weighed.signs.with_row_index("word").with_columns(
+            stated=pl.col("word").is_in(self._words[is_stated].tolist()),
+            tied=pl.col("word").is_in(np.setdiff1d(self._words[is_tied], self._words[is_stated]).tolist()),
+        )
+        self._signs = self._with_spelling(signs.filter((pl.col("free") > 0) | pl.col("stated") | pl.col("tied")))
 
     def _with_spelling(self, signs: pl.DataFrame) -> pl.DataFrame:
         """Add each word's `text` and the signs of a respelling, and keep the words that have enough cases."""
@@ -93,7 +104,9 @@ class _Ranking:
         is_misspelt = is_misspelt & (signs["share"].to_numpy() >= _MAINLY)
         signs = signs.with_columns(text=texts, disguised=is_disguised, misspelt=is_misspelt)
         signs = signs.with_columns(compound=pl.col("word") >= len(self._reading.keys))
-        return signs.filter((pl.col("free") >= _LEAST_CASES) | pl.col("disguised") | pl.col("misspelt"))
+        return signs.filter(
+            (pl.col("free") >= _LEAST_CASES) | pl.any_horizontal("disguised", "misspelt", "stated", "tied")
+        )
 
     def _scored(self) -> pl.DataFrame:
         sums = self._signs.select(list(_WEIGHTS)).to_numpy() @ np.array(list(_WEIGHTS.values()))
@@ -111,8 +124,9 @@ class _Ranking:
         is_taken = np.zeros(len(self._reading.symbols), bool)
         for row in signs.iter_rows(named=True):
             own = cases.filter(word=row["word"])
-            likely = int((own["belief"] > 0.5).sum())
-            uses = self._uses.take(own["best"].to_numpy()[: max(likely, 1)])
+            statements = self._statements[self._words[self._statements] == row["word"]]
+            likely = len(statements) + int((own["belief"] > 0.5).sum())
+            uses = self._uses.take(np.concatenate([statements, own["best"].to_numpy()])[: max(likely, 1)])
             tokens = spans(uses.firsts, uses.lasts + 1 - uses.firsts)
             if 2 * np.count_nonzero(is_taken[tokens]) < len(uses.firsts):
                 is_taken[tokens] = True
@@ -128,7 +142,8 @@ class _Ranking:
             text=self._written(uses).mode().sort()[0],
             score=row["score"],
             is_respelling=bool(row["disguised"] or row["misspelt"]),
-            has_other_uses=row["share"] < _MAINLY,
+            is_stated=bool(row["stated"]),
+            has_other_uses=row["share"] < _MAINLY and row["size"] > np.log1p(_FEW),
             passages=self._selection.passages[reading.passage_of[uses.firsts[:likely]]],
             use=use,
             like_use=like_use,

@@ -71,7 +71,9 @@ def select(build: Build, held: Mask, budget: int) -> Selection:
     read = np.flatnonzero(is_read)
     is_whole = bool(is_read[~holds_term].all())
     thinning = len(held) / len(background) / stride
-    return Selection(read, likeness[read], cases[read], holds_term[read], is_background[read], thinning, stride, is_whole)
+    return Selection(
+        read, likeness[read], cases[read], holds_term[read], is_background[read], thinning, stride, is_whole
+    )
 
 
 @dataclass(frozen=True)

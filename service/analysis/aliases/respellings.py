@@ -13,7 +13,7 @@ _SHORTEST, _LONG = 4, 9
 def spelt_like(term: str, texts: pl.Series) -> tuple[Mask, Mask]:
     """Tell which folded `texts` are a folded term in disguise, and which are a slip of the pen away from it.
 
-    >>> [found.tolist() for found in spelt_like("tulip", pl.Series(["7u1ip", "t.u.l.i.p.", "tuilp", "rose"]))]
+    >>> [found.tolist() for found in spelt_like("tulip", pl.Series(["7u1ip", "t.u.l.i.p.", "tulpi", "rose"]))]
     [[True, True, False, False], [False, False, True, False]]
     """
     from rapidfuzz import process

@@ -17,6 +17,7 @@ ROWS = pl.Schema(
         "kind": pl.String(),
         "score": pl.Float64(),
         "strong": pl.Boolean(),
+        "stated": pl.Boolean(),
         **dict.fromkeys(("documents", "total", "shared"), pl.Int64()),
         "term_context": pl.String(),
         "alias_context": pl.String(),
@@ -49,7 +50,9 @@ def alias_table(snapshot: Snapshot, term: str, top: int) -> pl.DataFrame:
         counts = len(documents), len(holding), int(focus.seeded[holding].sum())
         contexts = _context(build, *alias.like_use), _context(build, *alias.use)
         sources = ids[int(_document_at(build, alias.like_use[0])[0])], ids.gather(documents).to_list()
-        rows.append((alias.text, kind, alias.score, alias.score >= STRONG, *counts, *contexts, *sources))
+        rows.append(
+            (alias.text, kind, alias.score, alias.score >= STRONG, alias.is_stated, *counts, *contexts, *sources)
+        )
     return pl.DataFrame(rows, ROWS, orient="row")
 
 

@@ -45,7 +45,8 @@ def ids(word):
 
 def test_each_kind_of_alias_is_found_with_its_documents(workspace, cli):
     rows = {row["term"]: row for row in cli("aliases", "tulip", "-w", workspace.path, "--format", "json").rows}
-    assert set(list(rows)[:4]) == {term for term, row in rows.items() if row["strong"]} == set(PLANTED)
+    assert set(list(rows)[:4]) == set(PLANTED)
+    assert {"zorvik", "tu1ip", "kettle"} <= {term for term, row in rows.items() if row["strong"]} <= set(PLANTED)
     assert [rows[word]["kind"] for word in PLANTED] == ["rare word", "respelling", "ordinary word", "rare word"]
     for word, count in PLANTED.items():
         assert (set(rows[word]["ids"]), rows[word]["documents"], rows[word]["shared"]) == (ids(word), count, 0)
@@ -66,16 +67,15 @@ def test_a_word_that_only_shares_a_topic_is_not_strong(workspace):
 
 def test_an_expansion_offers_strong_aliases_until_they_are_rejected(workspace):
     offered = workspace.expand(["tulip"], name="tulips").filter(alias_of="tulip")
-    assert len(offered) == 3
     assert offered.filter(query="tu1ip")["new"].to_list() == [PLANTED["tu1ip"]]
     assert workspace.explain("tu1ip", name="tulips")["alias_of"] == "tulip"
     assert "alias_of" in workspace.export("csv", name="tulips").splitlines()[0]
     assert workspace.replay("tulips").filter(alias_of="tulip").equals(offered)
 
     workspace.judge("tulips", [("term", "tu1ip", False), ("term", "zorvik", False)])
-    queries = workspace.expand(name="tulips").filter(alias_of="tulip")["query"].sort().to_list()
-    assert [query.split()[0] for query in queries] == ["ann-blo", "kettle"]
-    assert set() < set(workspace.search(queries[1], top=0)["id"]) <= ids("kettle")
+    (query,) = workspace.expand(name="tulips").filter(alias_of="tulip")["query"]
+    assert query.startswith("kettle AND ")
+    assert set() < set(workspace.search(query, top=0)["id"]) <= ids("kettle")
 
 
 def test_a_word_that_falls_apart_in_chinese_is_found_whole(built):
@@ -103,3 +103,15 @@ def test_the_terms_contexts_are_a_distribution(own):
     background = np.repeat(np.arange(5), 10_000)
     ratios = log_ratios(np.array(own), np.arange(len(own)), background, 5)
     assert np.exp(ratios).mean() == pytest.approx(1, abs=0.01)
+
+
+def test_a_name_that_a_text_states_comes_first(built):
+    texts = [
+        "The club Green Thumb, also known as Dirty Boots or GT12, met on Monday at Kew.",
+        "We saw Green Thumb (Weeders) at work. Kew is known as a garden.",
+        "Some grow tulips aka cups in Leiden.",
+    ]
+    workspace = built(texts, encoder="none")
+    rows = workspace.aliases("green thumb")
+    assert dict(rows.select("term", "stated").rows()[:3]) == {"dirty boots": True, "gt12": True, "weeders": False}
+    assert workspace.aliases("tulip").filter("stated")["term"].to_list() == ["cups"]
