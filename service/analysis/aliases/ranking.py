@@ -39,8 +39,10 @@ _YARDSTICK, _LEAST_YARDSTICK = 10, 6.0
 STRONG = 6.0
 _LEAST_CASES = 2
 _MOST_LISTED = 1_000
-_MAINLY, _FEW = 0.3, 10
-"""A word with more than a few cases, and less than this share of them in the term's place, has other uses."""
+_MAINLY = 0.3
+"""A misspelling has at least this share of its cases in the term's place, and a word with other uses at most."""
+_FEW, _OFF_TOPIC = 10, 0.4
+"""A word with other uses also has more cases than this, and a lower mean likeness."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class _Ranking:
             score=row["score"],
             is_respelling=bool(row["disguised"] or row["misspelt"]),
             is_stated=bool(row["stated"]),
-            has_other_uses=row["share"] < _MAINLY and row["size"] > np.log1p(_FEW),
+            has_other_uses=row["share"] <= _MAINLY and row["usual"] < _OFF_TOPIC and row["size"] > np.log1p(_FEW),
             passages=self._selection.passages[reading.passage_of[uses.firsts[:likely]]],
             use=use,
             like_use=like_use,
