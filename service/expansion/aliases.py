@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from termweave.service.analysis.aliases.ranking import STRONG, Alias, rank_aliases
+from termweave.service.analysis.aliases.ranking import STRONG, Alias, is_listed, rank_aliases
 from termweave.service.analysis.focus import entries_of
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Mask, index_in
@@ -20,6 +20,8 @@ MOST_ALIASES = 3
 _MOST_SEEDS = 3
 _BUDGET = 150_000
 """Tokens read for each seed: far fewer than `aliases` reads, so that an expansion hardly waits."""
+_STRONG_IF_LISTED = 8.0
+"""A word of the dictionary must score more, since so short a reading mistakes some neighbours for aliases."""
 _LEAST_RELEVANCE = 0.2
 """The mean chance of relevance that a query's new passages need. Verdicts against them take it away."""
 _REMEMBERED = 100
@@ -77,7 +79,9 @@ def _strong_aliases(build: Build, seed: str) -> list[Alias]:
     if (aliases := known.get(seed)) is None:
         if len(known) > _REMEMBERED:
             known.clear()
-        known[seed] = aliases = list(islice(rank_aliases(build, seed, least=STRONG, budget=_BUDGET), 2 * MOST_ALIASES))
+        strong = islice(rank_aliases(build, seed, least=STRONG, budget=_BUDGET), 2 * MOST_ALIASES)
+        aliases = [one for one in strong if one.score >= _STRONG_IF_LISTED or not is_listed(build, one.text)]
+        known[seed] = aliases
     return aliases
 
 

@@ -70,9 +70,9 @@ def rank_aliases(build: Build, term: str, *, least: float = -np.inf, budget: int
 
 
 def is_listed(build: Build, word: str) -> bool:
-    """Tell whether the English word lists have a word."""
+    """Tell whether the English word lists have a word, or each of several."""
     dictionary = build.index.lexicon.inflections()
-    return dictionary.guess(word) in dictionary
+    return all(dictionary.guess(part) in dictionary for part in word.split())
 
 
 class _Ranking:
@@ -110,16 +110,18 @@ class _Ranking:
             (pl.col("free") >= _LEAST_CASES) | pl.any_horizontal("disguised", "misspelt", "stated", "tied")
         )
 
-    def _scored(self) -> pl.DataFrame:
+    def _scored(self, least: float) -> pl.DataFrame:
         sums = self._signs.select(list(_WEIGHTS)).to_numpy() @ np.array(list(_WEIGHTS.values()))
         best = top(sums, _MOST_LISTED)
+        tenth = sums[best[:_YARDSTICK]].min(initial=np.inf)
+        best = best[sums[best] >= tenth + _LISTED + min(least, 0)]  # No other can be the yardstick, or score enough.
         signs = self._signs[best]
         sums = sums[best] + _LISTED * np.array([is_listed(self._build, text) for text in signs["text"]])
         yardstick = np.sort(sums)[::-1][_YARDSTICK - 1 :].max(initial=_LEAST_YARDSTICK)
         return signs.with_columns(score=(sums - yardstick).round(2)).sort("score", "text", descending=[True, False])
 
     def aliases(self, least: float) -> Iterator[Alias]:
-        signs = self._scored().filter(pl.col("score") >= least)
+        signs = self._scored(least).filter(pl.col("score") >= least)
         cases = self._cases.with_columns(belief=self._weighed.beliefs)
         cases = cases.filter(pl.col("word").is_in(signs["word"].implode()), ~pl.col("holds_term"))
         cases = cases.sort("belief", "case", descending=[True, False])

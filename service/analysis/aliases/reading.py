@@ -8,7 +8,6 @@ import polars as pl
 
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Ints, Mask, owners, take_runs, top
-from termweave.service.compute.linear import dots
 from termweave.service.search.index import Index
 from termweave.service.text.tokenise import UNSPACED
 from termweave.service.text.tokens import Mark
@@ -56,7 +55,7 @@ def select(build: Build, held: Mask, budget: int) -> Selection:
     direction = places[own].mean(axis=0, dtype=np.float32) - centre
     direction /= max(float(direction @ direction), 1e-9)
 
-    likeness = np.asarray(dots(places, direction) - centre @ direction, np.float32)
+    likeness = np.asarray(places.dots(direction) - centre @ direction, np.float32)
 
     stride = 1 + int(lengths[held].sum() / (_SHARE * budget))
     is_own = np.zeros(len(held), bool)
