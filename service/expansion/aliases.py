@@ -21,7 +21,7 @@ _MOST_SEEDS = 3
 _BUDGET = 150_000
 """Tokens read for each seed: far fewer than `aliases` reads, so that an expansion hardly waits."""
 _STRONG_IF_LISTED = 8.0
-"""A word of the dictionary must score more, since so short a reading mistakes some neighbours for aliases."""
+"""A word of the dictionary and of the topic must score more: so short a reading takes some neighbours for aliases."""
 _LEAST_RELEVANCE = 0.2
 """The mean chance of relevance that a query's new passages need. Verdicts against them take it away."""
 _REMEMBERED = 100
@@ -80,9 +80,13 @@ def _strong_aliases(build: Build, seed: str) -> list[Alias]:
         if len(known) > _REMEMBERED:
             known.clear()
         strong = islice(rank_aliases(build, seed, least=STRONG, budget=_BUDGET), 2 * MOST_ALIASES)
-        aliases = [one for one in strong if one.score >= _STRONG_IF_LISTED or not is_listed(build, one.text)]
+        aliases = [one for one in strong if one.score >= _STRONG_IF_LISTED or not _may_be_neighbour(build, one)]
         known[seed] = aliases
     return aliases
+
+
+def _may_be_neighbour(build: Build, alias: Alias) -> bool:
+    return not alias.has_other_uses and is_listed(build, alias.text)
 
 
 @per_owner

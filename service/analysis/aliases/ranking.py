@@ -113,9 +113,9 @@ class _Ranking:
     def _scored(self, least: float) -> pl.DataFrame:
         sums = self._signs.select(list(_WEIGHTS)).to_numpy() @ np.array(list(_WEIGHTS.values()))
         best = top(sums, _MOST_LISTED)
-        tenth = sums[best[:_YARDSTICK]].min(initial=np.inf)
+        tenth = sums[best[:_YARDSTICK][-1:]]
         best = best[sums[best] >= tenth + _LISTED + min(least, 0)]  # No other can be the yardstick, or score enough.
-        signs = self._signs[best]
+        signs: pl.DataFrame = self._signs[best]
         sums = sums[best] + _LISTED * np.array([is_listed(self._build, text) for text in signs["text"]])
         yardstick = np.sort(sums)[::-1][_YARDSTICK - 1 :].max(initial=_LEAST_YARDSTICK)
         return signs.with_columns(score=(sums - yardstick).round(2)).sort("score", "text", descending=[True, False])
