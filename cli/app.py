@@ -23,6 +23,7 @@ from termweave.cli import (
     offline,
     review,
     search,
+    steer,
     web,
 )
 from termweave.cli.groups import with_groups
@@ -60,6 +61,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 for command in COMMANDS:
     app.command()(with_groups(command))
 app.add_typer(review.audit, name="audit")
+app.add_typer(steer.app, name="steer")
 app.add_typer(classify.app, name="classify")
 
 

@@ -1,16 +1,18 @@
 """Commands that work on the graph store."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from termweave.cli.options import WORKSPACE, Yes
+from termweave.cli.options import GRAPH, WORKSPACE, Neo4j, Yes
 from termweave.cli.output import Format, emit, write
 from termweave.cli.terminal import confirm, note
 from termweave.loaders.errors import InputError
 
 if TYPE_CHECKING:
+    from termweave.cli.options import Graph
     from termweave.service import Workspace
 
 
@@ -25,7 +27,7 @@ def query(
         bool, typer.Option("--browser", help="Print the named query with its values, to paste into Neo4j Browser.")
     ] = False,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Stop a query that runs longer.")] = 60,
-    workspace: "Workspace" = WORKSPACE,
+    workspace: "Graph" = GRAPH,
     form: Format = "table",
 ) -> None:
     """Run read-only Cypher on the graph."""
@@ -42,6 +44,30 @@ def query(
         emit(workspace.named_query(name, parameters, timeout=timeout), form)
     else:
         emit(_library(), form)
+
+
+def workspaces(neo4j: Neo4j = None, form: Format = "table") -> None:
+    """List the workspaces whose graphs a Neo4j holds.
+
+    Without the folder, `query`, `rank` and `steer` take one of these names as --workspace.
+    """
+    from termweave.service import Server
+
+    if not neo4j:
+        raise InputError("Name a server with --neo4j URI or TERMWEAVE_NEO4J_URI.")
+    with Server(neo4j) as server:
+        emit(server.workspaces(), form)
+
+
+def browser_files(folder: Annotated[Path, typer.Argument(help="A new folder.")], workspace: "Graph" = GRAPH) -> None:
+    """Write a style sheet and saved queries for Neo4j Browser."""
+    from termweave.service.storage.atomic import placing
+
+    files = workspace.browser_files()
+    with placing(folder, folder=True) as draft:
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+    note(f"Drag {' and '.join(str(folder / name) for name in files)} into Neo4j Browser.")
 
 
 def unload(yes: Yes = False, workspace: "Workspace" = WORKSPACE) -> None:
@@ -82,4 +108,4 @@ def _library() -> list[dict[str, str]]:
     ]
 
 
-COMMANDS = (query, unload)
+COMMANDS = (query, workspaces, browser_files, unload)

@@ -9,7 +9,7 @@ import typer
 from termweave.cli.build import SETTINGS
 from termweave.cli.groups import group
 from termweave.cli.ingest import READ_OPTIONS, Paths
-from termweave.cli.options import WORKSPACE, Exclude, Seeds, Top
+from termweave.cli.options import GRAPH, WORKSPACE, Exclude, FocusFrom, Seeds, SeedsFrom, Top
 from termweave.cli.output import Format, emit
 from termweave.cli.terminal import note
 from termweave.loaders.errors import InputError
@@ -20,6 +20,7 @@ from termweave.service.graph.options import Engine, Method, StructureMethod
 if TYPE_CHECKING:
     import polars as pl
 
+    from termweave.cli.options import Graph
     from termweave.service import Workspace
 
 ModelName = Annotated[Model | None, typer.Option(help="1 to 4 are the published models. Default: auto.")]
@@ -77,11 +78,19 @@ def rank(
     exclude: Exclude = None,
     engine: Annotated[Engine, typer.Option(help="What computes whole-graph centrality.")] = "adjacency",
     top: Top = 20,
-    workspace: "Workspace" = WORKSPACE,
+    seeds_from: SeedsFrom = None,
+    focus_from: FocusFrom = None,
+    workspace: "Graph" = GRAPH,
     form: Format = "table",
 ) -> None:
     """Rank the terms of the corpus, or of a seed's documents."""
-    emit(workspace.rank(method, seeds=seeds or (), exclude=exclude or (), engine=engine, top=top), form)
+    focus: dict[str, Any] = {
+        "seeds": seeds or (),
+        "exclude": exclude or (),
+        "seeds_from": seeds_from,
+        "focus_from": focus_from,
+    }
+    emit(workspace.rank(method, engine=engine, top=top, **focus), form)
 
 
 def expand(
@@ -90,6 +99,8 @@ def expand(
     batch: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Expand each line of seeds; commas part the seeds of a line.")
     ] = None,
+    seeds_from: SeedsFrom = None,
+    focus_from: FocusFrom = None,
     choices: dict[str, Any] = CHOICES,
     workspace: "Workspace" = WORKSPACE,
     form: Format = "table",
@@ -98,6 +109,7 @@ def expand(
 
     With --name and no seeds, run that saved expansion again, steered by its judgements.
     """
+    choices |= {"seeds_from": seeds_from, "focus_from": focus_from}
     if batch is None:
         show_expansion(workspace.expand(seeds or (), name=name, **choices), form, choices["model"])
         return

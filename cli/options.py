@@ -12,6 +12,9 @@ from termweave.cli.terminal import progress_line
 
 if TYPE_CHECKING:
     from termweave.service import Workspace
+    from termweave.service.api.shared import SharedWorkspace
+
+    Graph = Workspace | SharedWorkspace
 
 WorkspacePath = Annotated[
     Path, typer.Option("--workspace", "-w", envvar="TERMWEAVE_WORKSPACE", metavar="DIR", help="The workspace folder.")
@@ -35,6 +38,12 @@ SavedName = Annotated[str, typer.Option("--name", metavar="NAME", help="A saved 
 Author = Annotated[
     str | None, typer.Option("--author", envvar="TERMWEAVE_AUTHOR", metavar="NAME", help="Default: your login name.")
 ]
+SeedsFrom = Annotated[
+    str | None, typer.Option(metavar="CYPHER", help="Take the seeds from this statement's first column.")
+]
+FocusFrom = Annotated[
+    str | None, typer.Option(metavar="CYPHER", help="Start from the documents that this statement returns.")
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 
@@ -55,4 +64,23 @@ def open_workspace(
         yield workspace
 
 
+@contextmanager
+def open_graph(
+    path: WorkspacePath = Path("termweave-workspace"),
+    neo4j: Neo4j = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> Iterator["Graph"]:
+    """Open the workspace or, where there is no such folder, the graph of that name in Neo4j."""
+    if neo4j and not path.expanduser().exists():
+        from termweave.service import Server
+
+        with Server(neo4j) as server:
+            yield server.workspace(str(path))
+    else:
+        with open_workspace(path, neo4j, workers, scheduler) as workspace:
+            yield workspace
+
+
 WORKSPACE = group(open_workspace)
+GRAPH = group(open_graph)

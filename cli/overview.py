@@ -11,7 +11,7 @@ SECTIONS = {
     "Grow seeds into queries": ("expand", "explain", "aliases", "expansions", "compare", "replay", "evaluate"),
     "Review and audit": ("judge", "triage", "audit", "classify"),
     "Hand over": ("results", "report", "repeat", "export", "export-graph"),
-    "Work in the graph": ("query", "steer", "workspaces", "unload"),
+    "Work in the graph": ("query", "steer", "workspaces", "browser-files", "unload"),
     "Work offline": ("fetch-models",),
 }
 

@@ -40,9 +40,9 @@ class NamedQuery:
         return in_dialect(self.source, dialect)
 
 
-def library() -> dict[str, NamedQuery]:
-    """Every named query, in order of name."""
-    return {path.stem: _read(path) for path in sorted((FOLDER / "queries").glob("*.cypher"))}
+def library(folder: str = "queries") -> dict[str, NamedQuery]:
+    """Every named query, in order of name. Those in "browser" draw the graph, and only Neo4j Browser runs them."""
+    return {path.stem: _read(path) for path in sorted((FOLDER / folder).glob("*.cypher"))}
 
 
 def _read(path: Path) -> NamedQuery:

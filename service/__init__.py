@@ -1,5 +1,6 @@
 """The Python API and all analysis. Start with `Workspace`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from termweave.loaders.errors import InputError, LossError, StoreError, TermweaveError, WorkspaceError
@@ -8,6 +9,7 @@ from termweave.service.expansion.options import ModelOptions
 from termweave.service.storage.settings import Settings
 
 if TYPE_CHECKING:
+    from termweave.service.api.shared import Server
     from termweave.service.api.workspace import Workspace
 
 __all__ = [
@@ -15,6 +17,7 @@ __all__ = [
     "LossError",
     "ModelOptions",
     "ReadOptions",
+    "Server",
     "Settings",
     "StoreError",
     "TermweaveError",
@@ -23,10 +26,11 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that `termweave --help` does not wait for Polars and SciPy.
-    if name != "Workspace":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from termweave.service.api.workspace import Workspace
+_LOADED_ON_USE = {"Workspace": "workspace", "Server": "shared"}
+"""So that `termweave --help` does not wait for Polars and SciPy."""
 
-    return Workspace
+
+def __getattr__(name: str) -> Any:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api.{_LOADED_ON_USE[name]}"), name)

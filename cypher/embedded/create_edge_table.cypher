@@ -1,2 +1,2 @@
-// One table for each kind of edge.
-CREATE REL TABLE <<type>> (FROM <<source>> TO <<target>>, <<columns>>)
+// One table for each type of edge. It may join several pairs of labels.
+CREATE REL TABLE <<type>> (<<columns>>)

@@ -1,4 +1,8 @@
-// The co-occurrence edges, each once. A row per term is some 30 times as fast to export as a row per edge.
-MATCH (a:Term {workspace: $workspace, build: $build})-[r:CO_OCCURS]->(b:Term)
-WHERE r.weight > 0
-RETURN collect(r.weight) AS weights, id(a) AS node, collect(id(b)) AS neighbours
+// The co-occurrence edges between the terms that $rows numbers, by element id. A row per term is some 30 times as fast
+// to export as a row per edge.
+UNWIND keys($rows) AS node
+MATCH (a) WHERE elementId(a) = node
+MATCH (a)-[r:CO_OCCURS]->(b)
+WITH node, r.weight AS weight, $rows[elementId(b)] AS target
+WHERE weight > 0 AND target IS NOT NULL
+RETURN $rows[node] AS source, collect(target) AS targets, collect(weight) AS weights

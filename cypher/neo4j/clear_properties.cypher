@@ -1,4 +1,4 @@
-// Remove the properties that $nulls names from every node of one kind.
+// Remove the properties that $nulls names from each of our nodes of one kind.
 MATCH (n:<<label>> {workspace: $workspace})
-WHERE n.termweave_id = id(n)
+WHERE n.termweave_key = $workspace + '/' + n.<<key>>
 SET n += $nulls

@@ -1,6 +1,6 @@
-// Delete the former nodes that hold nothing but their key and marks, or all of them if $everything.
-MATCH (former:<<former>> {workspace: $workspace})
-WHERE former.termweave_id = id(former)
-  AND ($everything OR (size(labels(former)) = 1 AND NOT EXISTS { (former)--() }
-    AND all(key IN keys(former) WHERE key IN ['<<key>>', 'workspace', 'termweave', 'termweave_id'])))
-DETACH DELETE former
+// Delete the former nodes that hold nothing but their $marks and their key.
+MATCH (former:<<labels>> {workspace: $workspace})
+WHERE size(labels(former)) = 1 AND NOT EXISTS { (former)--() }
+WITH former, [key IN keys(former) WHERE NOT key IN $marks] AS others
+WHERE size(others) = 1 AND former.termweave_key = $workspace + '/' + toStringOrNull(former[others[0]])
+DELETE former

@@ -1,4 +1,10 @@
-// Our own edges of one kind, to compare with the build. A row per source is much faster to export than one per edge.
-MATCH (a:<<label>> {workspace: $workspace})-[r:<<type>>]->(b)
-WHERE r.termweave_id = id(r)
-RETURN id(a) AS source, collect(CASE WHEN r.termweave = true THEN id(b) END) AS target, <<properties>>
+// The edges of one type from some nodes, to compare with the build. A row per source is much faster to export than one
+// per edge. `collect` drops nulls, so false stands for a missing value.
+UNWIND $nodes AS node
+MATCH (a) WHERE elementId(a) = node
+CALL (a) {
+  MATCH (a)-[r:<<type>>]->(b)
+  RETURN collect(elementId(r)) AS edge, collect(elementId(b)) AS target, <<properties>>
+}
+WITH * WHERE edge <> []
+RETURN [node, edge, target, <<names>>] AS held

@@ -1,4 +1,7 @@
-// The nodes of one kind that are ours or look it, with their values of $names, to compare with the build.
-MATCH (n:<<label>> {workspace: $workspace})
-WHERE n.build = $build OR n.termweave_id = id(n)
-RETURN id(n) AS node, n.termweave_id = id(n) AS marked, [name IN $names | n[name]] AS values
+// The nodes of one kind that carry our mark, live or former, with their values of $names. A node whose mark does not
+// fit its key is an analyst's copy, unless it has our edges and no other node has its mark.
+MATCH (n:<<label>>|<<former>> {workspace: $workspace})
+WHERE n.termweave_key IS :: STRING NOT NULL AND n.termweave_key STARTS WITH $workspace + '/'
+WITH n, coalesce(n.termweave_key = $workspace + '/' + toStringOrNull(n.<<key>>), false) AS fits
+WHERE fits OR EXISTS { (n)-[{termweave: true}]-() }
+RETURN [elementId(n), n.termweave_key, fits, n:<<label>>, [name IN $names | n[name]]] AS held

@@ -1,13 +1,14 @@
-// Replace each edge by one between the replacements of its ends, less the properties in `drop`. Without both, it is
-// deleted. Neo4j reuses ids, so an analyst's copy of our edge may get the id that it copied, and must then lose it.
-UNWIND $moves AS move
-MATCH ()-[old]->() WHERE elementId(old) = move.edge
-WITH move, old, properties(old) AS values
+// Move the edges of each former node to the one that $moves gives for it. One of ours gets the mark of its new ends.
+UNWIND keys($moves) AS node
+MATCH (n) WHERE elementId(n) = node
+MATCH (n)-[old]-()
+WITH DISTINCT old
+WITH old, type(old) AS type, properties(old) AS values, startNode(old) AS source, endNode(old) AS target
+WITH *, type STARTS WITH 'FORMER_' AND values.termweave_id = source.termweave_id - target.termweave_id AS ours
 DELETE old
-WITH move, values
-MATCH (a) WHERE elementId(a) = move.source
-MATCH (b) WHERE elementId(b) = move.target
-CREATE (a)-[new:$(move.type)]->(b)
+WITH type, values, ours, elementId(source) AS source, elementId(target) AS target
+MATCH (a) WHERE elementId(a) = coalesce($moves[source], source)
+MATCH (b) WHERE elementId(b) = coalesce($moves[target], target)
+CREATE (a)-[new:$(type)]->(b)
 SET new = values
-SET new.termweave_id = CASE WHEN move.marked THEN id(new) ELSE nullIf(values.termweave_id, id(new)) END
-FOREACH (key IN move.drop | REMOVE new[key])
+SET new += CASE WHEN ours THEN {termweave_id: a.termweave_id - b.termweave_id} ELSE {} END

@@ -1,9 +1,9 @@
 // A term and its $top strongest neighbours, each with its co-occurrence edges to the others.
-MATCH (t:Term {workspace: $workspace, build: $build, text: $term})
-WHERE t.termweave_id = id(t)
+MATCH (t:Term {workspace: $workspace, text: $term})
+WHERE t.termweave_key = $workspace + '/' + t.text
 CALL (t) {
-  MATCH (t)-[r:CO_OCCURS]-(n:Term {workspace: $workspace, build: $build})
-  WHERE n.termweave_id = id(n) AND NOT n:Excluded AND n <> t
+  MATCH (t)-[r:CO_OCCURS]-(n:Term {workspace: $workspace})
+  WHERE n.termweave_key = $workspace + '/' + n.text AND NOT n:Excluded AND n <> t
   WITH n, max(r.weight) AS weight ORDER BY weight DESC, n.text LIMIT $top
   RETURN collect(n) AS neighbours
 }

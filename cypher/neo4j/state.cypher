@@ -3,5 +3,5 @@
 MATCH (state:TermweaveWorkspace)
 WHERE $lineage IN [state.workspace_id, state.lineage]
 OPTIONAL MATCH (version:TermweaveVersion {workspace_id: state.workspace_id})
-RETURN state {.*, counter: version.counter, marked: coalesce(state.termweave_id = id(state), false)} AS state
+RETURN state {.*, counter: version.counter} AS state
 ORDER BY state.workspace_id

@@ -1,4 +1,4 @@
-// Every term with its stored score. `node` is the id that adjacency.cypher uses.
-MATCH (t:Term {workspace: $workspace, build: $build})
-WHERE t.termweave_id = id(t)
-RETURN t.text AS text, t.eigenvector AS eigenvector, id(t) AS node, t:Excluded AS excluded
+// Every term with its stored counts and scores.
+MATCH (t:Term {workspace: $workspace})
+WHERE t.termweave_key = $workspace + '/' + t.text
+RETURN [t.text, t.eigenvector, t.tfidf, t.documents, t.frequency, elementId(t)] AS term

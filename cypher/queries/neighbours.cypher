@@ -3,8 +3,9 @@
 // $top: int = 25 - how many terms
 MATCH (t:Term {workspace: $workspace, text: $term})-[r:CO_OCCURS]-(n:Term {workspace: $workspace})
 WHERE n.build = t.build
-  AND t.termweave_id = id(t) AND n.termweave_id = id(n)  // neo4j only
+  AND t.termweave_key = $workspace + '/' + t.text AND n.termweave_key = $workspace + '/' + n.text  // neo4j only
   AND NOT n:Excluded  // neo4j only
+  AND n.excluded IS NULL  // embedded only
 RETURN n.text AS term, r.weight AS weight, r.npmi AS npmi
 ORDER BY weight DESC, term
 LIMIT $top

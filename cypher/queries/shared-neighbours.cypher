@@ -4,12 +4,13 @@
 // $top: int = 25 - how many terms
 MATCH (t:Term {workspace: $workspace, text: $term})-[r:CO_OCCURS]-(n:Term {workspace: $workspace})
 WHERE n.build = t.build
-  AND t.termweave_id = id(t) AND n.termweave_id = id(n)  // neo4j only
+  AND t.termweave_key = $workspace + '/' + t.text AND n.termweave_key = $workspace + '/' + n.text  // neo4j only
   AND NOT n:Excluded  // neo4j only
+  AND n.excluded IS NULL  // embedded only
 WITH n, r.weight AS term_weight
 MATCH (o:Term {workspace: $workspace, text: $other})-[s:CO_OCCURS]-(n)
 WHERE o.build = n.build
-  AND o.termweave_id = id(o)  // neo4j only
+  AND o.termweave_key = $workspace + '/' + o.text  // neo4j only
 RETURN n.text AS term, CASE WHEN term_weight < s.weight THEN term_weight ELSE s.weight END AS weight,
        term_weight, s.weight AS other_weight
 ORDER BY weight DESC, term

@@ -41,6 +41,18 @@ class GraphTables:
     """source, target (terms), similarity"""
     mentions: pl.LazyFrame
     """source (a document), target (a term), count"""
+    identifiers: pl.DataFrame
+    """text, kind, documents"""
+    contains: pl.LazyFrame
+    """source (a document), target (an identifier), count"""
+    authors: pl.DataFrame
+    """name, documents, posts"""
+    wrote: pl.LazyFrame
+    """source (an author), target (a document), copies, first"""
+    sources: pl.DataFrame
+    """name, documents, posts"""
+    found_in: pl.LazyFrame
+    """source (a document), target (a source), copies, first"""
     overlay: Overlay = field(default_factory=Overlay)
     replacements: pl.DataFrame = field(default_factory=REPLACEMENTS.to_frame)
     """old, new: the hashes of a document before and after its file was read again with other options"""

@@ -23,11 +23,16 @@ def run_named(store: Store, name: str, parameters: Mapping[str, Any], *, timeout
 def for_browser(name: str, parameters: Mapping[str, Any], workspace: str) -> str:
     """The query `name` with its values written in, as one statement to paste into Neo4j Browser."""
     query, values = prepare(name, parameters)
-    literals = {f"${key}": _literal(value) for key, value in {**values, "workspace": workspace}.items()}
-    written = (
-        literals[token.text] if token.kind == "parameter" else token.text for token in tokenise(query.text("neo4j"))
+    return f"// {query.summary}\n{written_in(query, values | {'workspace': workspace})}"
+
+
+def written_in(query: NamedQuery, values: Mapping[str, Any]) -> str:
+    """A query's Cypher for Neo4j, with these values in place of their parameters."""
+    literals = {f"${key}": _literal(value) for key, value in values.items()}
+    tokens = tokenise(query.text("neo4j"))
+    return "".join(
+        literals.get(token.text, token.text) if token.kind == "parameter" else token.text for token in tokens
     )
-    return f"// {query.summary}\n{''.join(written)}"
 
 
 def prepare(name: str, parameters: Mapping[str, Any]) -> tuple[NamedQuery, dict[str, Any]]:

@@ -1,57 +1,65 @@
 """Which table becomes which nodes or edges. Both stores load whatever is listed here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.overlay import EXPANSIONS, FOUND, Overlay
+from termweave.loaders.stores.overlay import EXPANSIONS, FOUND, JUDGED, Overlay
 
 TEXT, INTEGER, REAL, TEXTS, TIME = pl.String(), pl.Int64(), pl.Float64(), pl.List(pl.String), pl.Datetime("us")
+TRUTH = pl.Boolean()
 Table = TypeVar("Table", pl.DataFrame, pl.LazyFrame)
 
-NODE_MARKS = ("workspace", "build")
-"""The properties that name a node's graph."""
-EDGE_MARK = "termweave"
-"""The property, always true, on termweave's edges."""
-ID_MARK = "termweave_id"
-"""In Neo4j each of our nodes and edges holds its own internal id here. An analyst's copy holds another's."""
+CURRENT = "current"
+"""The `build` of every node that is in the graph now. The build's name would have each reload rewrite each node."""
+OURS = "termweave"
+"""The property, always true, on termweave's edges and expansions."""
 
 
 @dataclass(frozen=True)
 class NodeKind:
-    """Nodes made from the rows of the `GraphTables` field `table`."""
+    """Nodes made from the rows of the field `table`: of `GraphTables` or, for expansions, of `Overlay`."""
 
     label: str
     table: str
     key: str
     """The property that names one node from build to build."""
-    properties: dict[str, pl.DataType]
-    overlay: str
+    properties: Mapping[str, pl.DataType]
+    overlay: str | None = None
     """The `Overlay` field that gives these nodes more properties, by `key`."""
     indexed: tuple[str, ...] = ()
+    """The properties to look nodes up by, besides `key`."""
+
+    @property
+    def former(self) -> str:
+        """The label of a node that has left the graph, but holds something of an analyst's."""
+        return f"Former{self.label}"
 
     @property
     def overlaid(self) -> list[str]:
         """The properties that come from the overlay."""
-        return [name for name in getattr(Overlay(), self.overlay).columns if name != self.key]
+        return [name for name in getattr(Overlay(), self.overlay).columns if name != self.key] if self.overlay else []
 
-    def rows(self, tables: GraphTables) -> pl.DataFrame:
+    def rows(self, tables: GraphTables, workspace: str) -> pl.DataFrame:
         """The properties of each node."""
         own: pl.DataFrame = _typed(getattr(tables, self.table), self.properties)
-        return own.join(getattr(tables.overlay, self.overlay), on=self.key, how="left", maintain_order="left")
+        if self.overlay:
+            own = own.join(getattr(tables.overlay, self.overlay), on=self.key, how="left", maintain_order="left")
+        return _in_workspace(own, workspace)
 
 
 @dataclass(frozen=True)
 class EdgeKind:
-    """Edges made from the rows of the `GraphTables` field `table`."""
+    """Edges made from the rows of the field `table`: of `GraphTables`, or of `Overlay`."""
 
     type: str
     table: str
     source: NodeKind
     target: NodeKind
-    properties: dict[str, pl.DataType]
+    properties: Mapping[str, pl.DataType]
     directed: bool = True
 
     def rows(self, tables: GraphTables) -> pl.LazyFrame:
@@ -59,9 +67,23 @@ class EdgeKind:
         edges: pl.LazyFrame = getattr(tables, self.table)
         return _typed(edges, {"source": INTEGER, "target": INTEGER, **self.properties})
 
+    def keyed_rows(self, overlay: Overlay) -> pl.DataFrame:
+        """The keys `source` and `target`, then the properties of each of the overlay's edges."""
+        edges: pl.DataFrame = getattr(overlay, self.table)
+        return edges.select(pl.nth(0).alias("source"), pl.nth(1).alias("target"), *self.properties)
 
-def _typed(table: Table, types: dict[str, pl.DataType]) -> Table:
+
+def expansion_rows(overlay: Overlay, workspace: str) -> pl.DataFrame:
+    """The properties of each Expansion node."""
+    return _in_workspace(_typed(overlay.expansions, EXPANSIONS), workspace).with_columns(pl.lit(True).alias(OURS))
+
+
+def _typed(table: Table, types: Mapping[str, pl.DataType]) -> Table:
     return table.select(pl.col(name).cast(dtype) for name, dtype in types.items())
+
+
+def _in_workspace(nodes: pl.DataFrame, workspace: str) -> pl.DataFrame:
+    return nodes.with_columns(workspace=pl.lit(workspace), build=pl.lit(CURRENT))
 
 
 TERM = NodeKind(
@@ -77,7 +99,6 @@ TERM = NodeKind(
         "community": INTEGER,
     },
     overlay="structure",
-    indexed=("text",),
 )
 DOCUMENT = NodeKind(
     "Document",
@@ -97,50 +118,31 @@ DOCUMENT = NodeKind(
         "original": TEXT,
     },
     overlay="predictions",
-    indexed=("id", "hash"),
+    indexed=("id",),
 )
+IDENTIFIER = NodeKind("Identifier", "identifiers", "text", {"text": TEXT, "kind": TEXT, "documents": INTEGER})
+AUTHOR = NodeKind("Author", "authors", "name", {"name": TEXT, "documents": INTEGER, "posts": INTEGER})
+SOURCE = NodeKind("Source", "sources", "name", AUTHOR.properties)
+EXPANSION = NodeKind("Expansion", "expansions", "name", EXPANSIONS)
 
-SIMILAR_TO = EdgeKind("SIMILAR_TO", "similar_to", TERM, TERM, {"similarity": REAL})
+_POSTED = {"copies": INTEGER, "first": TIME}
 
-NODE_KINDS = (TERM, DOCUMENT)
+NODE_KINDS = (TERM, DOCUMENT, IDENTIFIER, AUTHOR, SOURCE)
 EDGE_KINDS = (
     EdgeKind("CO_OCCURS", "co_occurs", TERM, TERM, {"weight": INTEGER, "npmi": REAL}, directed=False),
     EdgeKind("MENTIONS", "mentions", DOCUMENT, TERM, {"count": INTEGER}),
-    SIMILAR_TO,
+    EdgeKind("SIMILAR_TO", "similar_to", TERM, TERM, {"similarity": REAL}),
+    EdgeKind("CONTAINS", "contains", DOCUMENT, IDENTIFIER, {"count": INTEGER}),
+    EdgeKind("WROTE", "wrote", AUTHOR, DOCUMENT, _POSTED),
+    EdgeKind("FOUND_IN", "found_in", DOCUMENT, SOURCE, _POSTED),
 )
-
-
-@dataclass(frozen=True)
-class Nodes:
-    """All the nodes of one label, with their marks, for a store that is written in one go."""
-
-    label: str
-    key: str
-    rows: pl.DataFrame
-
-
-@dataclass(frozen=True)
-class Edges:
-    """All the edges of one type, with their mark. `source` and `target` are row numbers."""
-
-    type: str
-    source: Nodes
-    target: Nodes
-    rows: pl.LazyFrame
-
-
-def whole_graph(tables: GraphTables, workspace: str) -> tuple[list[Nodes], list[Edges]]:
-    """Every node and edge, saved expansions included."""
-    marks = {"workspace": pl.lit(workspace), "build": pl.lit(tables.build)}
-    ours = pl.lit(True).alias(EDGE_MARK)
-    nodes = {kind.label: Nodes(kind.label, kind.key, kind.rows(tables).with_columns(**marks)) for kind in NODE_KINDS}
-    edges = [
-        Edges(kind.type, nodes[kind.source.label], nodes[kind.target.label], kind.rows(tables).with_columns(ours))
-        for kind in EDGE_KINDS
-    ]
-    saved = Nodes("Expansion", "name", _typed(tables.overlay.expansions, EXPANSIONS).with_columns(ours, **marks))
-    found = tables.overlay.found.join(
-        saved.rows.select("name").with_row_index("source"), on="name", maintain_order="left"
-    ).join(tables.terms.select(term="text").with_row_index("target"), on="term", maintain_order="left")
-    found = _typed(found, {"source": INTEGER, "target": INTEGER, **FOUND}).with_columns(ours)
-    return [*nodes.values(), saved], [*edges, Edges("FOUND", saved, nodes[TERM.label], found.lazy())]
+"""These two list what a build gives. The others list what the overlay gives."""
+SAVED_EDGE_KINDS = (
+    EdgeKind("FOUND", "found", EXPANSION, TERM, FOUND),
+    EdgeKind("JUDGED", "judged_terms", EXPANSION, TERM, JUDGED),
+    EdgeKind("JUDGED", "judged_documents", EXPANSION, DOCUMENT, JUDGED),
+)
+STATED_EDGE_KINDS = (
+    EdgeKind("SAME_AS", "same_as", TERM, TERM, {}, directed=False),
+    EdgeKind("UNRELATED_TO", "unrelated_to", TERM, TERM, {}, directed=False),
+)

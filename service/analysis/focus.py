@@ -26,8 +26,9 @@ class Focus:
 
     seeds: tuple[str, ...]
     exclude: tuple[str, ...]
+    """Each of these two is followed by the words that analysts have stated to be the same."""
     seeded: Mask
-    """The documents that hold a seed."""
+    """The documents that hold a seed, or that were given in place of those."""
     excluded: Mask
     """The documents that hold an excluded term."""
     silenced: Mask
@@ -37,25 +38,35 @@ class Focus:
     entries: Ints
     """The vocabulary's entries that are forms of a seed."""
 
+    @property
+    def is_seeded(self) -> bool:
+        """Whether there are seeds, or documents in their place."""
+        return bool(self.seeded.any())
 
-def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = ()) -> Focus:
-    """Match each seed, a word or a phrase, as `search` would."""
-    seeds, exclude = listed(seeds), listed(exclude)
+
+def make_focus(build: Build, seeds: Sequence[str], exclude: Sequence[str] = (), documents: Mask | None = None) -> Focus:
+    """Match each seed, a word or a phrase, as `search` would. Or some `documents` stand in for the seeds' own."""
+    given = listed(seeds)
+    seeds, exclude = build.with_same(given), build.with_same(listed(exclude))
     matcher = Matcher(build.index, seeds)
     seeded, excluded = np.zeros(build.index.documents, bool), matching(build, exclude)
     for seed in seeds:
         found = matcher.matches(seed)
-        if not found.any():
+        if seed in given and not found.any():
             raise unknown_word(build, seed)
         seeded |= found
-    kept = (seeded if seeds else ~seeded) & ~excluded
+    if documents is not None:
+        if not documents.any():
+            raise InputError("The workspace no longer holds any document of the focus. Give it again.")
+        seeded |= documents
+    kept = (seeded if seeded.any() else ~seeded) & ~excluded
     if not kept.any():
         raise InputError(f"Every document of the focus holds an excluded term ({', '.join(exclude)}). Exclude less.")
     silenced = np.zeros(len(build.vocabulary), bool)
     if exclude:
         silenced = build.space.postings @ build.units.groups(~excluded)[build.units.group_of_passage] == 0
-        silenced[entries_of(build, exclude)] = True
-    return Focus(seeds, exclude, seeded, excluded, silenced, build.units.originals_of(kept), entries_of(build, seeds))
+        silenced[build.entries_of(exclude)] = True
+    return Focus(seeds, exclude, seeded, excluded, silenced, build.units.originals_of(kept), build.entries_of(seeds))
 
 
 def matching(build: Build, phrases: Sequence[str]) -> Mask:
@@ -81,13 +92,6 @@ def term_counts(build: Build, excluded: Mask) -> pl.DataFrame:
     groups = build.units.originals_of(~excluded)
     frequency = occurrences([sequence_of(build, groups).ids], len(build.terms))
     return build.terms.with_columns(documents=document_frequency(build.tfidf[groups]), frequency=frequency)
-
-
-def entries_of(build: Build, phrases: Sequence[str]) -> Ints:
-    """Return the vocabulary's entries that a search treats as the same as one of `phrases`."""
-    if not phrases:
-        return np.empty(0, np.int64)
-    return build.signatures.is_in(build.index.signatures(phrases).implode()).arg_true().to_numpy()
 
 
 def unknown_word(build: Build, word: str) -> InputError:

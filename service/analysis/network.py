@@ -118,7 +118,7 @@ def require_terms(snapshot: Snapshot, phrases: Sequence[str]) -> Ints:
             make_focus(snapshot.build, [phrase])  # Suggests spellings if no document holds it.
             raise InputError(f"{phrase!r} is no term of the graph. `termweave rank --seed` lists the terms around it.")
         if not snapshot.allowed[found[0]]:
-            raise InputError(f"{phrase!r} is excluded. In Neo4j, REMOVE its Excluded label.")
+            raise InputError(f"{phrase!r} is excluded, or counts as another term. See `termweave steer list`.")
     return find_terms(snapshot.build, phrases)
 
 

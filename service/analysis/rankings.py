@@ -45,7 +45,7 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
     from termweave.service.graph.centrality import eigenvector_centrality
 
     build = snapshot.build
-    if not focus.seeds and not focus.exclude:
+    if not focus.is_seeded and not focus.exclude:
         return snapshot.centrality
     sequence = sequence_of(build, focus.groups)
     weights = weights_of(build, sequence)
@@ -65,7 +65,7 @@ def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
 
 def jlh(snapshot: Snapshot, focus: Focus) -> Floats:
     """How much commoner each term is in the focus than in the corpus."""
-    if not focus.seeds:
+    if not focus.is_seeded:
         raise InputError("JLH compares the documents of a seed with the whole corpus. Give it a --seed.")
     build = snapshot.build
     in_focus = document_frequency(build.tfidf[focus.groups])

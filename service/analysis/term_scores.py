@@ -9,8 +9,7 @@ import polars as pl
 
 from termweave.loaders.stores.overlay import STRUCTURE
 from termweave.service.analysis.names import named
-from termweave.service.build.stored import Build
-from termweave.service.compute.arrays import Mask
+from termweave.service.build.snapshot import Snapshot
 from termweave.service.graph.options import StructureMethod
 from termweave.service.storage.atomic import parquet
 from termweave.service.storage.cache import read_checked, write_checked
@@ -21,13 +20,13 @@ _COMPUTING = threading.Lock()
 
 
 class TermScores:
-    """Those of a build's `allowed` terms (by default, all)."""
+    """Those of the terms that a snapshot allows."""
 
-    def __init__(self, derived: Derived, build: Build, allowed: Mask | None = None) -> None:
-        self._derived, self._build = derived, build
-        self._allowed = np.ones(len(build.terms), bool) if allowed is None else allowed
-        left_out = np.flatnonzero(~self._allowed).tolist()
-        self._among = f"without-{stamp(left_out)}" if left_out else "all"
+    def __init__(self, derived: Derived, snapshot: Snapshot) -> None:
+        self._derived, self._snapshot, self._build = derived, snapshot, snapshot.build
+        self.statements = statements = snapshot.statements
+        is_steered = statements.excluded or statements.groups
+        self._among = f"without-{stamp(statements.fingerprint)}" if is_steered else "all"
 
     def version(self) -> str:
         """Name what `table` gives now."""
@@ -35,7 +34,7 @@ class TermScores:
 
     def table(self) -> pl.DataFrame:
         """Return each term's `community_name`, and the scores that have been computed. The others are null."""
-        terms = named(self._build, self._allowed).select("text", "community_name")
+        terms = named(self._build, self._snapshot.allowed).select("text", "community_name")
         for method in self._computed():
             scores = self.scores(method).rename({"score": method})
             terms = terms.join(scores, on="text", how="left", maintain_order="left")
@@ -48,7 +47,7 @@ class TermScores:
                 return pl.read_parquet(stored)
             scores = self._compute(method)
         with self._derived.writing(self._build.name):
-            if self._among != "all":  # Only the latest set of exclusions is kept.
+            if self._among != "all":  # Only the latest set of statements is kept.
                 for earlier in self._file(method).parent.glob(f"{self._build.name}-{method}-without-*"):
                     earlier.unlink()
             write_checked(self._file(method), parquet(scores))
@@ -57,9 +56,9 @@ class TermScores:
     def _compute(self, method: StructureMethod) -> pl.DataFrame:
         from termweave.service.graph.importance import importance
 
-        edges, numbers = self._build.edges_among(self._allowed), np.cumsum(self._allowed) - 1
+        edges, numbers = self._build.edges_among(self._snapshot.allowed), np.cumsum(self._snapshot.allowed) - 1
         edges = edges.with_columns(**{end: numbers[edges[end].to_numpy()] for end in ("source", "target")})
-        terms = self._build.terms.filter(self._allowed).select("text")
+        terms = self._build.terms.filter(self._snapshot.allowed).select("text")
         return terms.with_columns(score=importance(method, edges, len(terms)))
 
     def _computed(self) -> list[StructureMethod]:

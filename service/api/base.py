@@ -7,17 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from termweave.loaders.errors import StoreError
+from termweave.loaders.errors import InputError, StoreError
 from termweave.loaders.progress import Progress, silent
 from termweave.service.analysis.term_scores import TermScores
 from termweave.service.build.current import CurrentBuild
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.compute.workers import Workers
+from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import runs, saved
 from termweave.service.expansion.expand import Expansion, expand
-from termweave.service.expansion.spec import ExpansionSpec
+from termweave.service.expansion.spec import ExpansionSpec, Selection
 from termweave.service.expansion.topic import Topic, find_topic
 from termweave.service.storage.folder import ChangedError, Folder
+from termweave.service.sync import selection
 from termweave.service.sync.embedded import EmbeddedGraph
 from termweave.service.sync.server import ServerGraph
 
@@ -25,6 +27,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 W = TypeVar("W", bound="Base")
 Phrases = Sequence[str]
+
+_SELECTION_SECONDS = 300
 
 
 def retry_on_rebuild(read: Callable[Concatenate[W, P], R]) -> Callable[Concatenate[W, P], R]:
@@ -94,5 +98,16 @@ class Base:
         history = [] if name is None else saved.runs_up_to(self._folder, name)
         return self._expand(topic, runs.queries_to_keep(history, topic.spec, topic.snapshot.corpus.hash))
 
+    def _selection(self, seeds: Phrases, seeds_from: str | None, focus_from: str | None) -> Selection | None:
+        """Run the Cypher that gives the seeds or the focus, if there is any."""
+        if (cypher := seeds_from or focus_from) is None:
+            return None
+        if seeds or (seeds_from and focus_from):
+            raise InputError("Give only one of: seeds, --seeds-from and --focus-from.")
+        rows = self._graph.store().query(cypher, {}, timeout=_SELECTION_SECONDS)
+        if seeds_from:
+            return Selection(cypher, seeds=selection.seeds_in(rows))
+        return Selection(cypher, documents=selection.documents_in(rows, Corpus(self._folder)))
+
     def _scores(self, snapshot: Snapshot) -> TermScores:
-        return TermScores(self._builds.derived, snapshot.build, snapshot.allowed)
+        return TermScores(self._builds.derived, snapshot)

@@ -35,14 +35,20 @@ class Expanding(Base):
         width: Width | None = None,
         top: int | None = None,
         options: ModelOptions | None = None,
+        seeds_from: str | None = None,
+        focus_from: str | None = None,
     ) -> pl.DataFrame:
         """Grow seed words into ranked queries: by default the top 20 of model "auto", at the medium width.
 
-        With a `name`, save the run.
+        With a `name`, save the run. In place of `seeds`, Cypher may give them (`seeds_from`), or give the documents
+        that stand in for theirs (`focus_from`).
         """
-        may_be_new = name is not None and (bool(seeds) or model is not None)
+        selection = self._selection(seeds, seeds_from, focus_from)
+        may_be_new = name is not None and bool(seeds or selection or model is not None)
         earlier = None if may_be_new and not saved.path_of(self._folder, str(name)).exists() else name
-        expansion = self._expansion(seeds, earlier, exclude, model=model, width=width, top=top, options=options)
+        expansion = self._expansion(
+            seeds, earlier, exclude, model=model, width=width, top=top, options=options, selection=selection
+        )
         if expansion.note:
             log.warning(expansion.note)
         if name is not None:
@@ -84,7 +90,7 @@ class Expanding(Base):
 
         require_at_least("snippets", snippets, 0)
         topic = self._topic(seeds, name, exclude, model=model, width=width)
-        return explain(topic, self._expanded(topic, name) if topic.focus.seeds else None, term, snippets)
+        return explain(topic, self._expanded(topic, name) if topic.focus.is_seeded else None, term, snippets)
 
     @retry_on_rebuild
     def export(

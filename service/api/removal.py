@@ -7,44 +7,74 @@ word stays, dormant if its document is gone. Each step can be killed and repeate
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from termweave.loaders.errors import LossError, StoreError, TermweaveError
+from termweave.loaders.stores.schema import AUTHOR, IDENTIFIER, SOURCE, TERM
 from termweave.service.build.current import CurrentBuild
+from termweave.service.build.identifiers import identifiers_of
 from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Mask
 from termweave.service.corpus import remove as documents
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import redaction, saved
 from termweave.service.storage import outside
 from termweave.service.storage.atomic import delete_drafts
+from termweave.service.storage.derived import Derived
 from termweave.service.storage.folder import DOCUMENTS, EXPANSIONS, MODELS, ChangedError, Folder
 from termweave.service.storage.stamps import digest
 from termweave.service.sync.graph import Graph
 from termweave.service.sync.server import ServerGraph
+from termweave.service.sync.tables import as_keys
 
 log = logging.getLogger("termweave")
 
 
 @dataclass(frozen=True)
 class _Remainder:
-    """The documents that stay, by hash, and a build that has them all."""
+    """The occurrences that stay, and a build that has them all."""
 
-    hashes: Collection[str]
+    occurrences: pl.DataFrame
     corpus: Corpus
     build: Build | None
+
+    @cached_property
+    def hashes(self) -> set[str]:
+        """Those of the documents that stay."""
+        return set(self.occurrences["hash"])
+
+    @cached_property
+    def _stays(self) -> Mask:
+        return self.corpus.among(self.occurrences["hash"])
 
     def lacks(self, words: Iterable[str]) -> set[str]:
         """Return those of `words` that none of the documents holds, as `search` matches them."""
         listed = sorted(words)
         if self.build is None or not listed:
             return set(listed)
-        stays = self.corpus.hashes.is_in(list(self.hashes)).to_numpy()
-        counts = self.build.index.count(listed) @ stays.astype(np.int64)
+        counts = self.build.index.count(listed) @ self._stays.astype(np.int64)
         return {word for word, count in zip(listed, counts, strict=True) if not count}
+
+    def lacks_of(self, server: ServerGraph) -> dict[str, set[str]]:
+        """Return, by label, the terms, identifiers, authors and sources of a graph that none of the documents has."""
+        held = server.server().keys()
+        kept = {AUTHOR.label: self.occurrences["author"], SOURCE.label: self.occurrences["source"]}
+        kept[IDENTIFIER.label] = self._identifiers(server.builds.derived)
+        lacking = {label: set(held.get(label, ())).difference(as_keys(names)) for label, names in kept.items()}
+        return lacking | {TERM.label: self.lacks(held.get(TERM.label, ()))}
+
+    def _identifiers(self, derived: Derived) -> pl.Series:
+        if self.build is None:
+            return pl.Series(dtype=pl.String)
+        found = identifiers_of(derived, self.corpus, self.build)
+        held = found.contains.filter(self._stays[found.contains["source"].to_numpy()])
+        return found.table["text"].gather(held["target"].unique())
 
 
 def remove(graph: Graph, source: str | None, *, yes: bool) -> int:
@@ -113,23 +143,23 @@ def _remove(
     folder = builds.folder
 
     def needs_build() -> bool:
-        has_words = servers or _models(folder) or saved.names(folder) or outside.read(folder).excluded_terms
+        has_words = servers or _models(folder) or saved.names(folder) or outside.read(folder).words
         return bool(has_words) and not selection.kept.is_empty()
 
     build = builds.open()[1] if needs_build() else None
-    remainder = _Remainder(set(selection.kept["hash"]), corpus, build)
+    remainder = _Remainder(selection.kept, corpus, build)
     with folder.writing() as manifest, folder.working():
         if manifest.occurrences != corpus.manifest.occurrences or (needs_build() and not build):
             raise ChangedError("The workspace changed meanwhile. Nothing was removed; try again.")
         expansions = [saved.load(folder, name) for name in saved.names(folder)]
-        gone = remainder.lacks(set(outside.read(folder).excluded_terms).union(*map(redaction.words, expansions)))
+        gone = remainder.lacks(outside.read(folder).words.union(*map(redaction.words, expansions)))
         models = [model for model in _models(folder) if remainder.lacks(_words_learnt(model, corpus, selection))]
-        on_servers = [sorted(remainder.lacks(server.server().words())) for server in servers]
+        on_servers = [remainder.lacks_of(server) for server in servers]
 
         losses = sum((redaction.losses(expansion, gone) for expansion in expansions), Counter[str]())
         losses["classifier(s)"] = len(models)
-        for server, terms in zip(servers, on_servers, strict=True):
-            losses += _losses_on(server, terms)
+        for server, erased in zip(servers, on_servers, strict=True):
+            losses += _losses_on(server, erased)
         if selection.is_likely_slip:
             losses[f"record(s), which is all that lies under {selection.source}"] = len(selection.gone)
         _require_consent(losses, yes=yes)
@@ -140,9 +170,9 @@ def _remove(
             model.unlink()
         delete_drafts(folder.path / MODELS)
         with outside.editing(folder) as known:
-            known.excluded_terms = [term for term in known.excluded_terms if term not in gone]
-        for server, terms in zip(servers, on_servers, strict=True):
-            server.server().forget(documents_kept=remainder.hashes, terms=terms)
+            known.forget(gone)
+        for server, erased in zip(servers, on_servers, strict=True):
+            server.server().forget(documents_kept=remainder.hashes, erased=erased)
         documents.remove(Corpus(folder, manifest), selection)
     typed = {
         word for expansion in expansions for run in expansion.runs for word in (*run.spec.seeds, *run.spec.exclude)
@@ -157,10 +187,10 @@ def _reload(server: ServerGraph, *, yes: bool) -> None:
     """Erase what an earlier removal could not reach there, and bring the graph in step."""
     corpus = Corpus(server.folder)
     build = server.builds.open()[1] if corpus.manifest.texts else None
-    remainder = _Remainder(set(corpus.hashes), corpus, build)
-    terms = sorted(remainder.lacks(server.server().words()))
-    _require_consent(_losses_on(server, terms), yes=yes)
-    server.server().forget(documents_kept=remainder.hashes, terms=terms)
+    remainder = _Remainder(corpus.occurrences, corpus, build)
+    erased = remainder.lacks_of(server)
+    _require_consent(_losses_on(server, erased), yes=yes)
+    server.server().forget(documents_kept=remainder.hashes, erased=erased)
     if build:
         server.build({})
     else:
@@ -177,10 +207,9 @@ def _words_learnt(model: Path, corpus: Corpus, selection: documents.Selection) -
     return words_learnt(model, corpus.with_texts(selection.gone, "title", "text")) if len(selection.gone) else set()
 
 
-def _losses_on(server: ServerGraph, terms: list[str]) -> Counter[str]:
-    return Counter(
-        {f"label(s), note(s) and link(s) on terms in {server.place.uri}": server.server().additions_on(terms)}
-    )
+def _losses_on(server: ServerGraph, erased: dict[str, set[str]]) -> Counter[str]:
+    kind = f"label(s), note(s) and link(s) on terms, identifiers, authors and sources in {server.place.uri}"
+    return Counter({kind: server.server().additions_on(erased)})
 
 
 def _require_consent(losses: Counter[str], *, yes: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import polars as pl
 
-from termweave.loaders.errors import InputError
+from termweave.loaders.errors import InputError, StoreError
 from termweave.service.analysis.results import Filters
 from termweave.service.api.base import Base, Phrases, retry_on_rebuild
 from termweave.service.corpus.stored import Corpus
@@ -69,7 +69,9 @@ class Reviewing(Base):
 
     def undo(self, name: str, numbers: Sequence[int] = (), *, author: str | None = None) -> pl.DataFrame:
         """Withdraw judgements by number, or else the last one. They stay in the history."""
-        return judging.table(judging.undo(self._folder, name, numbers, author), saved.load(self._folder, name))
+        undone = judging.undo(self._folder, name, numbers, author)
+        self._publish_verdicts()
+        return judging.table(undone, saved.load(self._folder, name))
 
     @retry_on_rebuild
     def judgements(self, name: str, *, history: bool = False) -> pl.DataFrame:
@@ -193,4 +195,12 @@ class Reviewing(Base):
         rows = judging.table(judging.record(corpus, build, name, verdicts, author), saved.load(self._folder, name))
         if disputed := rows["disputed"].sum():
             log.warning("Another reviewer disagrees with %s of these. See `termweave judge --disputes`.", disputed)
+        self._publish_verdicts()
         return rows
+
+    def _publish_verdicts(self) -> None:
+        """The verdicts are safe in the folder by now, so a server that fails must not make them look refused."""
+        try:
+            self._graph.publish(["expansions"])
+        except StoreError as error:
+            log.warning("That is recorded, but the graph will show it only after a later verdict or build. %s", error)

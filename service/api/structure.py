@@ -33,15 +33,20 @@ class Structure(Base):
         exclude: Phrases = (),
         engine: Engine = "adjacency",
         top: int = 20,
+        seeds_from: str | None = None,
+        focus_from: str | None = None,
     ) -> pl.DataFrame:
         """Rank terms, in the documents that match the seeds or else in the whole corpus.
 
         In Neo4j, whole-corpus centrality is computed on the graph there, by `engine`, and written back to it.
+        For `seeds_from` and `focus_from`, see `expand`.
         """
-        is_whole_graph = not seeds and not exclude
+        selection = self._selection(seeds, seeds_from, focus_from)
+        is_whole_graph = not seeds and not exclude and not selection
         rankings.check(method, engine, top, is_whole_graph=is_whole_graph)
         snapshot = self._graph.snapshot()
-        focus = make_focus(snapshot.build, seeds, exclude)
+        given = snapshot.corpus.among(selection.documents) if selection and selection.documents else None
+        focus = make_focus(snapshot.build, selection.seeds if selection else seeds, exclude, given)
         if method == "pagerank" or method == "betweenness":
             scores = by_term(snapshot.build, *self.structure_scores(method))
         elif method == "eigenvector" and is_whole_graph:

@@ -1,13 +1,13 @@
 """One whole state of a workspace, for the analyses to read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import polars as pl
 
+from termweave.loaders.stores.statements import Statements
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Mask, index_in
 from termweave.service.corpus.stored import Corpus
@@ -15,31 +15,34 @@ from termweave.service.corpus.stored import Corpus
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The documents, their build, and what analysts have excluded in the graph store."""
+    """The documents, their build, and what analysts have stated about its terms."""
 
     corpus: Corpus
-    build: Build
-    allowed: Mask
-    """Which terms may appear in results."""
-    stored_centrality: Floats | None = None
-    """The scores that a server holds, which count the analysts' own edges too."""
-
-    @classmethod
-    def excluding(cls, corpus: Corpus, build: Build, terms: Sequence[str]) -> Self:
-        """Make the snapshot in which these terms are excluded."""
-        is_excluded = build.terms["text"].is_in(pl.Series(terms, dtype=pl.String).implode())
-        return cls(corpus, build, ~is_excluded.to_numpy())
+    plain_build: Build
+    statements: Statements = field(default_factory=Statements)
+    stored_centrality: Callable[[], Floats | None] | None = None
+    """Fetches the scores that a server holds for this build, which count the analysts' own edges too."""
 
     @cached_property
-    def excluded_terms(self) -> list[str]:
-        """The texts of the terms that are not allowed."""
-        return self.build.terms["text"].filter(~self.allowed).to_list()
+    def build(self) -> Build:
+        """The build, with the terms that are the same counted as one."""
+        if not self.statements.groups:
+            return self.plain_build
+        from termweave.service.build.merged import MergedBuild
+
+        return MergedBuild(self.plain_build, self.statements)
+
+    @cached_property
+    def allowed(self) -> Mask:
+        """Which terms may appear in results: not the excluded ones, nor those that count as another."""
+        terms = self.plain_build.terms
+        return np.asarray(self.statements.counted_as(terms) == np.arange(len(terms)))
 
     @cached_property
     def centrality(self) -> Floats:
-        """Each term's centrality in the graph of the allowed terms; -inf if it is excluded."""
-        if self.stored_centrality is not None:
-            return self.stored_centrality
+        """Each term's centrality in the graph of the allowed terms; -inf if it is not one."""
+        if self.stored_centrality and (stored := self.stored_centrality()) is not None:
+            return stored
         if self.allowed.all():
             return self.build.terms["eigenvector"].to_numpy()
         from termweave.service.graph.centrality import eigenvector_centrality
@@ -50,9 +53,19 @@ class Snapshot:
 
     @cached_property
     def banned(self) -> Mask:
-        """Which entries of the vocabulary are excluded terms, or would match the same text as one."""
-        signatures = self.build.signatures
-        return signatures.is_in(signatures.gather(np.flatnonzero(~self.allowed)).implode()).to_numpy()
+        """Which entries of the vocabulary are excluded, or would match the same text as an excluded word."""
+        banned = np.zeros(len(self.build.vocabulary), bool)
+        banned[self.build.entries_of(self.statements.excluded)] = True
+        return banned
+
+    def unrelated_to(self, seeds: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the words to keep out of the expansions of these seeds, however they are spelt."""
+        stated = sorted({word for link in self.statements.of_kind("unrelated_to") for word in link.words})
+        if not stated or not seeds:
+            return ()
+        signatures = self.build.index.signatures
+        is_seed = signatures(stated).is_in(signatures(seeds).implode())
+        return self.statements.unrelated_to(pl.Series(stated).filter(is_seed))
 
 
 def by_term(build: Build, texts: pl.Series, values: pl.Series) -> Floats:

@@ -128,6 +128,16 @@ class Build:
         anywhere = tally(found.phrases[is_counted], passages[is_counted], shape) > 0
         return tally(found.phrases[is_own], passages[is_own], shape).maximum(anywhere).astype(np.float32)
 
+    def entries_of(self, phrases: abc.Sequence[str]) -> Ints:
+        """Return the vocabulary's entries that a search treats as the same as one of `phrases`."""
+        if not phrases:
+            return np.empty(0, np.int64)
+        return self.signatures.is_in(self.index.signatures(phrases).implode()).arg_true().to_numpy()
+
+    def with_same(self, words: abc.Iterable[str]) -> tuple[str, ...]:
+        """Return each word, followed by those that analysts have stated to be the same. Here there are none."""
+        return tuple(words)
+
     def richest_passages(self, phrases: abc.Sequence[str], documents: Ints) -> tuple[Ints, Ints]:
         """Return the first token and the end of the passage of each document that holds the most of `phrases`."""
         best = self.units.best_passages(self.passage_counts(phrases).sign().sum(axis=0).astype(np.float32))

@@ -1,6 +1,6 @@
 """Read one committed state of a workspace's documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from termweave.loaders.errors import InputError, WorkspaceError
+from termweave.service.compute.arrays import Mask
 from termweave.service.storage.folder import DOCUMENTS, ChangedError, Folder
 from termweave.service.storage.manifest import Manifest
 
@@ -90,6 +91,10 @@ class Corpus:
     def current(self, hashes: pl.Series) -> pl.Series:
         """Put in place of each hash that of the text which has replaced it, if any."""
         return hashes.replace(self.replacements["old"], self.replacements["new"]) if len(self.replacements) else hashes
+
+    def among(self, hashes: Sequence[str] | pl.Series) -> Mask:
+        """Tell which of today's documents are among `hashes`, or have replaced one of them."""
+        return self.hashes.is_in(self.current(pl.Series(hashes, dtype=pl.String)).implode()).to_numpy()
 
     def counts(self) -> dict[str, Any]:
         """Count the documents, their further occurrences, and the skips."""

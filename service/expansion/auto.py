@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from termweave.service.analysis.focus import entries_of
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Ints, Mask
 from termweave.service.expansion import cover, width
@@ -77,7 +76,9 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     unranked += [proposal for proposal, _ in aliases]
     matches += [targets_with(passages) for _, passages in aliases]
     has_family = bool(choices) and not choices[0].required and ranking.family[list(choices[0].alternatives)].all()
-    known = targets_with(build.passage_counts(topic.focus.seeds).sum(axis=0) > 0)
+    known = targets_with(
+        ranking.seeded if topic.spec.focus else build.passage_counts(topic.focus.seeds).sum(axis=0) > 0
+    )
     hits = [np.flatnonzero(found & is_hit) for found in matches]
     first = [len(accepted)] if has_family and not verdicts else []
     order = _ordered(hits, logits, known, first=[*first, *range(len(hits) - len(aliases), len(hits))])
@@ -94,7 +95,7 @@ def _choices(build: Build, queries: Sequence[str]) -> list[cover.Choice]:
     choices = []
     for query in queries:
         required, alternatives = sides(parse(query))
-        entries = [int(entry) for term in (*required, *alternatives) for entry in entries_of(build, [term])[:1]]
+        entries = [int(entry) for term in (*required, *alternatives) for entry in build.entries_of([term])[:1]]
         if len(entries) == len(required) + len(alternatives):
             choices.append(cover.Choice(tuple(entries[: len(required)]), tuple(entries[len(required) :])))
     return choices

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import expit
 
 from termweave.service.analysis import rankings
-from termweave.service.analysis.focus import entries_of, make_focus
+from termweave.service.analysis.focus import make_focus
 from termweave.service.analysis.results import detailed, with_snippets
 from termweave.service.analysis.spellings import spellings
 from termweave.service.analysis.variants import variants
@@ -57,7 +57,7 @@ def explain(topic: Topic, expansion: Expansion | None, term: str, snippets: int)
 def _towards_seeds(expansion: Expansion, term: str, held: Mask) -> dict[str, Any]:
     topic = expansion.topic
     build, focus, hits = topic.build, topic.focus, topic.build.units.hits
-    entries = entries_of(build, [term])
+    entries = build.entries_of([term])
     names = {term, *build.vocabulary.gather(entries)}
     ranked = enumerate(expansion.proposals, 1)
     uses = [(rank, item, path) for rank, item in ranked for path in item.paths if path[-1] in names]
@@ -82,7 +82,9 @@ def _towards_seeds(expansion: Expansion, term: str, held: Mask) -> dict[str, Any
         "alias_of": next((item.alias_of for _, item, path in uses if item.alias_of and path == item.paths[0]), None),
         "anchor": not names.isdisjoint(topic.ranking.anchors),
         "scores": _scores(topic, entries),
-        "queries": [{"rank": rank, "query": write(item.query(focus.exclude))} for rank, item, _ in uses],
+        "queries": [
+            {"rank": rank, "query": write(item.query(focus.exclude, build.with_same))} for rank, item, _ in uses
+        ],
     }
 
 

@@ -61,7 +61,7 @@ def expand(topic: Topic, earlier: tuple[str, ...] = ()) -> Expansion:
     """Make queries of a topic's ranking, by the steps of docs/models.md. The default model prefers `earlier` ones."""
     spec = topic.spec
     if spec.model != "auto":
-        posterior = topic.posterior() if spec.seeds else None
+        posterior = topic.posterior() if topic.focus.is_seeded else None
         proposals = list(islice(_published(topic), spec.top or None))
         return Expansion(topic, posterior, proposals, *_rows(topic, posterior, proposals))
     posterior = topic.posterior()
@@ -90,7 +90,7 @@ def expand_each(
 
 def _rows(topic: Topic, posterior: Posterior | None, ranked: list[Proposal]) -> tuple[pl.DataFrame, Mask]:
     focus, units = topic.focus, topic.build.units
-    queries = [proposal.query(focus.exclude) for proposal in ranked]
+    queries = [proposal.query(focus.exclude, topic.build.with_same) for proposal in ranked]
     matcher = Matcher(topic.build.index, queries)
     rows, known = [], focus.seeded
     for rank, (proposal, query) in enumerate(zip(ranked, queries, strict=True), 1):
@@ -123,7 +123,9 @@ def _published(topic: Topic) -> Iterator[Proposal]:
     snapshot, build, model, options = topic.snapshot, topic.build, topic.spec.model, topic.spec.options
     focus = topic.focus
     if topic.accepted_terms:
-        focus = make_focus(build, (*focus.seeds, *topic.accepted_terms), focus.exclude)
+        focus = make_focus(
+            build, (*focus.seeds, *topic.accepted_terms), focus.exclude, focus.seeded if focus.is_seeded else None
+        )
     allowed = ~topic.rejected[: len(build.terms)]
     centrality = np.where(allowed, rankings.eigenvector(snapshot, focus), -np.inf)
     if model in ("1", "2"):

@@ -1,5 +1,6 @@
 """One query of an expansion."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from termweave.service.search.query import Near, Operation, Query, either, phrases
@@ -32,13 +33,13 @@ class Proposal:
         longest = (path for path in self.paths if not any(other[: len(path)] == path != other for other in self.paths))
         return "; ".join(map(" > ".join, longest))
 
-    def query(self, exclude: tuple[str, ...]) -> Query:
-        """Put it as a query that leaves out the `exclude` terms."""
-        wanted: tuple[Query, ...] = self.required
+    def query(self, exclude: tuple[str, ...], with_same: Callable[[Iterable[str]], tuple[str, ...]] = tuple) -> Query:
+        """Put it as a query that leaves out the `exclude` terms. Each term brings those that are the same."""
+        wanted: tuple[Query, ...] = tuple(either(with_same([term])) for term in self.required)
         if self.gap is not None:
-            wanted = (Near(self.required, self.alternatives, self.gap),)
+            wanted = (Near(with_same(self.required), with_same(self.alternatives), self.gap),)
         elif self.alternatives:
-            wanted = (*self.required, either(self.alternatives))
+            wanted = (*wanted, either(with_same(self.alternatives)))
         parts = (*wanted, *(Operation("NOT", (term,)) for term in exclude))
         return Operation("AND", parts) if parts[1:] else parts[0]
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from termweave.service.expansion import log, saved
-from termweave.service.expansion.saved import Saved
+from termweave.service.expansion.saved import Run, Saved
 from termweave.service.expansion.spec import Judgement
+from termweave.service.search.query import parse, phrases
 from termweave.service.storage.folder import Folder
 
 
@@ -15,7 +16,7 @@ def words(expansion: Saved) -> set[str]:
     """Return every word and phrase that an expansion holds."""
     held = {item.subject for item in expansion.judgements if item.kind == "term"}
     for run in expansion.runs:
-        held.update(run.spec.seeds, run.spec.exclude, run.excluded_terms)
+        held.update(run.spec.seeds, run.spec.exclude, run.statements.words)
         held.update(term for row in run.rows for path in row["paths"] for term in path)
     return held
 
@@ -25,7 +26,7 @@ def losses(expansion: Saved, gone: Collection[str]) -> Counter[str]:
     return Counter(
         {
             "verdict(s) on terms": sum(_is_on(gone, item) for item in expansion.judgements),
-            "saved row(s)": sum(_needs(gone, row) for run in expansion.runs for row in run.rows),
+            "saved row(s)": sum(_needs(gone, run, row) for run in expansion.runs for row in run.rows),
         }
     )
 
@@ -46,8 +47,9 @@ def redact(folder: Folder, expansion: Saved, gone: Collection[str], hashes: Coll
         replace(
             run,
             spec=replace(run.spec, judgements=judgements(run.spec.judgements)),
-            excluded_terms=[term for term in run.excluded_terms if term not in gone],
-            rows=[_with_shorter_paths(row, gone) for row in run.rows if not _needs(gone, row)],
+            **run.statements.without(gone).as_stored(),
+            seed_query=None if run.seed_query and _has_stated(gone, run, run.seed_query) else run.seed_query,
+            rows=[_with_shorter_paths(row, gone) for row in run.rows if not _needs(gone, run, row)],
         )
         for run in expansion.runs
     ]
@@ -64,5 +66,11 @@ def _is_on(gone: Collection[str], judgement: Judgement) -> bool:
     return judgement.kind == "term" and judgement.subject in gone
 
 
-def _needs(gone: Collection[str], row: dict[str, Any]) -> bool:
-    return any(path[-1] in gone for path in row["paths"])
+def _needs(gone: Collection[str], run: Run, row: dict[str, Any]) -> bool:
+    return any(path[-1] in gone for path in row["paths"]) or _has_stated(gone, run, row["query"])
+
+
+def _has_stated(gone: Collection[str], run: Run, query: str) -> bool:
+    """Tell whether a query holds a word that is gone, and was there as the same as another."""
+    stated = {word for group in run.statements.groups for word in group if word in gone}
+    return bool(stated) and not stated.isdisjoint(phrases(parse(query)))

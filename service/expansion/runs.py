@@ -10,9 +10,11 @@ from termweave.loaders.errors import WorkspaceError
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.expansion import saved
 from termweave.service.expansion.expand import Expansion, expand
+from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.saved import Run, Saved, now
 from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import find_topic
+from termweave.service.search.query import write
 from termweave.service.storage.folder import Folder
 from termweave.service.storage.settings import Settings
 
@@ -21,15 +23,17 @@ _ADVICE = "`termweave export` still prints the saved rows, and `termweave expand
 
 def new_run(expansion: Expansion) -> Run:
     """Describe a result, with all that it came from."""
-    snapshot = expansion.topic.snapshot
+    snapshot, spec, focus = expansion.topic.snapshot, expansion.topic.spec, expansion.topic.focus
+    is_widened = spec.seeds and (focus.seeds, focus.exclude) != (spec.seeds, spec.exclude)
     return Run(
         time=now(),
         version=version("termweave"),
         corpus=snapshot.corpus.hash,
         build=snapshot.build.name,
         settings=json.loads(json.dumps(asdict(snapshot.build.settings))),
-        excluded_terms=snapshot.excluded_terms,
-        spec=expansion.topic.spec,
+        **snapshot.statements.as_stored(),
+        seed_query=write(Proposal((), focus.seeds, 0, ()).query(focus.exclude)) if is_widened else None,
+        spec=spec,
         rows=expansion.rows.to_dicts(),
         vectors_from=snapshot.build.origin.vectors_from,
     )
@@ -53,7 +57,7 @@ def queries_to_keep(runs: list[Run], spec: ExpansionSpec, corpus: str) -> tuple[
 
 
 def replay(runs: list[Run], snapshot: Snapshot, *, advice: str = _ADVICE) -> pl.DataFrame:
-    """Compute the last run again, with the judgements and exclusions of its time, and check that it is the same."""
+    """Compute the last run again, with the judgements and statements of its time, and check that it is the same."""
     run, build = runs[-1], snapshot.build
     if run.corpus != snapshot.corpus.hash:
         raise WorkspaceError(f"The corpus has changed since {run.time}, when its hash was {run.corpus[:12]}. {advice}")
@@ -62,8 +66,8 @@ def replay(runs: list[Run], snapshot: Snapshot, *, advice: str = _ADVICE) -> pl.
         raise WorkspaceError(
             f"The settings have changed since {run.time}: {'; '.join(changed)}. Build with those to replay."
         )
-    if run.excluded_terms != snapshot.excluded_terms:
-        snapshot = Snapshot.excluding(snapshot.corpus, build, run.excluded_terms)
+    if run.statements != snapshot.statements:
+        snapshot = Snapshot(snapshot.corpus, snapshot.plain_build, run.statements)
     rows = expand(find_topic(snapshot, run.spec), queries_to_keep(runs, run.spec, run.corpus)).rows
     if rows.to_dicts() != run.rows:
         if run.build != build.name and (run.vectors_from or build.origin.vectors_from):
@@ -107,7 +111,7 @@ def summary(folder: Folder) -> pl.DataFrame:
 
 
 def is_outdated(expansion: Saved, snapshot: Snapshot) -> bool:
-    """Tell whether the analyst has judged, excluded or set anything since the last run."""
+    """Tell whether the analyst has judged, stated or set anything since the last run."""
     run = expansion.runs[-1]
-    then = run.spec.judgements, run.excluded_terms, Settings(**run.settings)
-    return then != (expansion.to_hand_over(), snapshot.excluded_terms, snapshot.build.settings)
+    then = run.spec.judgements, run.statements, Settings(**run.settings)
+    return then != (expansion.to_hand_over(), snapshot.statements, snapshot.build.settings)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from operator import attrgetter
@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from termweave.loaders.errors import InputError, WorkspaceError
+from termweave.loaders.stores.statements import Statements
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import log
 from termweave.service.expansion.options import ModelOptions
@@ -38,18 +39,27 @@ class Run:
     build: str
     settings: dict[str, Any]
     excluded_terms: list[str]
-    """The terms that were marked Excluded in the graph store."""
+    """The terms that were stated to be excluded."""
     spec: ExpansionSpec
     rows: list[dict[str, Any]]
     matched: str | None = None
     """The name of the table of the documents that its seeds and queries matched. Format 1 has none."""
     vectors_from: str | None = None
     """If its build was an update, the full build whose vectors that carried forward."""
+    links: list[list[str]] = field(default_factory=list)
+    """The other statements in force: each a kind and two terms."""
+    seed_query: str | None = None
+    """What was searched for as the seeds, if statements made that more than they say."""
+
+    @property
+    def statements(self) -> Statements:
+        """All that analysts had stated about terms."""
+        return Statements.stored(self.excluded_terms, self.links)
 
     def queries(self) -> list[Query]:
         """Return the seeds' query, if there are seeds, and then each row's."""
         seeds = [Proposal((), self.spec.seeds, 0, ()).query(self.spec.exclude)] if self.spec.seeds else []
-        return [*seeds, *(parse(row["query"]) for row in self.rows)]
+        return [*([parse(self.seed_query)] if self.seed_query else seeds), *(parse(row["query"]) for row in self.rows)]
 
 
 @dataclass(frozen=True)
@@ -188,6 +198,11 @@ def path_of(folder: Folder, name: str) -> Path:
     return folder.path / EXPANSIONS / f"{name}.json"
 
 
+def files_of(folder: Folder, name: str) -> list[Path]:
+    """Return the files of its runs and of its judgements."""
+    return [path_of(folder, name), _log_of(folder, name)]
+
+
 def _brought_up_to_date(judgements: list[Judgement], corpus: Corpus) -> list[Judgement]:
     """Move verdicts to the texts that replaced theirs, and give a dormant one its id back if its document returned."""
     replacements = dict(corpus.replacements.iter_rows())
@@ -232,7 +247,7 @@ def _parsed(path: Path, _state: object) -> tuple[list[Run], list[Judgement]]:
 def run_of(fields: dict[str, Any]) -> Run:
     """Make a run of its JSON."""
     spec = fields.pop("spec", None) or fields.pop("brief")  # Format 1 called it a brief.
-    spec["seeds"], spec["exclude"] = tuple(spec["seeds"]), tuple(spec["exclude"])
+    spec |= {name: tuple(spec.get(name, ())) for name in ("seeds", "exclude", "focus")}
     spec["options"] = ModelOptions(**spec["options"])
     spec["judgements"] = tuple(Judgement(**item) for item in spec["judgements"])
     return Run(**fields, spec=ExpansionSpec(**spec))

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import Focus, entries_of, make_focus
+from termweave.service.analysis.focus import Focus, make_focus
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Ints, Mask, search_in, top
@@ -80,13 +80,15 @@ class Topic:
 def find_topic(snapshot: Snapshot, spec: ExpansionSpec) -> Topic:
     """Match the seeds, and rank the passages by them. The verdicts on documents play no part yet."""
     build = snapshot.build
-    focus = make_focus(build, spec.seeds, spec.exclude)
-    accepted_terms = _accepted_terms(snapshot, spec, focus)
+    given = snapshot.corpus.among(spec.focus) if spec.focus else None
+    focus = make_focus(build, spec.seeds, spec.exclude, given)
+    unrelated = snapshot.unrelated_to(focus.seeds)
+    accepted_terms = _accepted_terms(build, spec, focus, barred=[*snapshot.statements.excluded, *unrelated])
     rejected = snapshot.banned | focus.silenced
-    rejected[entries_of(build, spec.judged_terms(accepted=False))] = True
+    rejected[build.entries_of([*build.with_same(spec.judged_terms(accepted=False)), *unrelated])] = True
     usable = build.usable & ~rejected
-    usable[entries_of(build, [*focus.seeds, *focus.exclude, *accepted_terms])] = False
-    ranking = _rank(build, focus, accepted_terms, usable) if focus.seeds else None
+    usable[build.entries_of([*focus.seeds, *focus.exclude, *build.with_same(accepted_terms)])] = False
+    ranking = _rank(build, spec, focus, accepted_terms, usable) if focus.is_seeded else None
     return Topic(snapshot, spec, focus, accepted_terms, rejected, usable, ranking)
 
 
@@ -97,32 +99,37 @@ def judged_documents(corpus: Corpus, spec: ExpansionSpec) -> tuple[Ints, Mask]:
     return at[at >= 0], np.array([item.accepted for item in judged], bool)[at >= 0]
 
 
-def _rank(build: Build, focus: Focus, accepted_terms: list[str], usable: Mask) -> Ranking:
+def _rank(build: Build, spec: ExpansionSpec, focus: Focus, accepted_terms: list[str], usable: Mask) -> Ranking:
     def seed(phrases: list[str], documents: Mask) -> relevance.Seed:
         counts = build.passage_counts(phrases, documents).sum(axis=0).astype(np.float32)
-        return relevance.Seed(counts, entries_of(build, phrases))
+        return relevance.Seed(counts, build.entries_of(phrases))
 
     units, allowed = build.units, ~focus.excluded
-    seeds = [seed(phrases, allowed) for phrases in (*([one] for one in focus.seeds), accepted_terms) if phrases]
+    phrases = (*([one] for one in spec.seeds), accepted_terms)
+    seeds = [seed(list(build.with_same(words)), allowed) for words in phrases if words]
+    if spec.focus:
+        given = units.groups(focus.seeded & allowed)[units.group_of_passage]
+        seeds.append(relevance.Seed(given.astype(np.float32), np.empty(0, np.int64)))
     seeded = np.any([one.counts for one in seeds], axis=0)
     # A group stays in if one of its near-duplicates holds a seed and no excluded term.
     excluded = seed(list(focus.exclude), ~units.groups_with(seeded)[units.group_of]) if focus.exclude else None
     estimate = relevance.estimate(build.space, seeds, excluded=excluded)
     anchors = top(np.where(usable & (estimate.term_weights > 0), estimate.term_weights, -np.inf), _ANCHORS)
     features = feedback.Features(build.space, estimate.strengths, seeded)
-    family = usable & cover.family_of(fold(pl.Series(focus.seeds)).to_list(), build.vocabulary, estimate.nearness)
+    family = usable & cover.family_of(
+        fold(pl.Series(focus.seeds, dtype=pl.String)).to_list(), build.vocabulary, estimate.nearness
+    )
     related = cover.matches(build.space.postings, cover.Choice((), tuple(np.flatnonzero(family).tolist())))
     is_complete = width.finds_nearly_all(estimate.strengths, seeded, related)
     return Ranking(estimate, features, seeded, build.vocabulary.gather(anchors).to_list(), family, is_complete)
 
 
-def _accepted_terms(snapshot: Snapshot, spec: ExpansionSpec, focus: Focus) -> list[str]:
-    """Return the accepted terms, less those that are excluded, are stop words or have no document left."""
-    build, terms = snapshot.build, spec.judged_terms(accepted=True)
+def _accepted_terms(build: Build, spec: ExpansionSpec, focus: Focus, *, barred: list[str]) -> list[str]:
+    """Return the accepted terms, less those that are `barred`, are stop words or have no document left."""
+    terms = spec.judged_terms(accepted=True)
     if not terms:
         return []
-    stop_words = build.index.signatures([line for line in build.settings.stop_words if not line.startswith("!")])
-    barred = pl.concat([build.signatures.filter(snapshot.banned), stop_words])
-    is_barred = build.index.signatures(terms).is_in(barred.implode()).to_numpy()
+    stop_words = [line for line in build.settings.stop_words if not line.startswith("!")]
+    is_barred = build.index.signatures(terms).is_in(build.index.signatures([*barred, *stop_words]).implode()).to_numpy()
     is_held = build.index.count(terms) @ (~focus.excluded).astype(int) > 0
     return list(compress(terms, is_held & ~is_barred))

@@ -19,7 +19,7 @@ from termweave.service.expansion.saved import Saved, now
 from termweave.service.expansion.topic import Topic
 from termweave.service.review import bounds, sampling
 from termweave.service.review.bounds import Stratum
-from termweave.service.review.found import among, found_set
+from termweave.service.review.found import found_set
 from termweave.service.review.statement import statement
 from termweave.service.storage.settings import require_at_least
 from termweave.service.storage.stamps import digest
@@ -123,7 +123,9 @@ def _frame(topic: Topic, expansion: Saved) -> pl.DataFrame:
     """Return each document's `hash`, whether it is `found`, and its `stratum`."""
     corpus, units = topic.snapshot.corpus, topic.build.units
     found = found_set(corpus, topic.build, expansion.runs[-1], expansion.in_force())
-    chances = expit(topic.posterior().group_logits)[units.group_of] if topic.spec.seeds else np.zeros(len(units.copies))
+    chances = (
+        expit(topic.posterior().group_logits)[units.group_of] if topic.focus.is_seeded else np.zeros(len(units.copies))
+    )
     strata = sampling.stratify(found.is_found, found.judged_as == np.arange(len(chances)), chances)
     return pl.DataFrame({"hash": corpus.hashes, "found": found.is_found, "stratum": strata.astype(np.int8)})
 
@@ -133,8 +135,8 @@ def _changes(corpus: Corpus, build: Build, expansion: Saved, event: Event, frame
     sampled = set(corpus.current(pl.Series(event["sample"], dtype=pl.String)))
     judgements = [item for item in expansion.in_force() if item.hash not in sampled]
     is_found = found_set(corpus, build, expansion.runs[-1], judgements).is_found
-    was_held: Mask = among(corpus, frame["hash"])
-    was_found = among(corpus, frame.filter("found")["hash"])
+    was_held: Mask = corpus.among(frame["hash"])
+    was_found = corpus.among(frame.filter("found")["hash"])
     return {
         "documents_added": int(np.sum(~was_held)),
         "documents_removed": len(frame) - int(np.sum(was_held)),

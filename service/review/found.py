@@ -80,19 +80,14 @@ def found_occurrences(
     if since_run is not None:
         is_listed &= found.is_matched & ~_matched_then(corpus, build, expansion.name, since_run)
     if unseen:
-        is_listed &= ~among(corpus, [digest for event in expansion.events("seen") for digest in event["hashes"]])
+        is_listed &= ~corpus.among([digest for event in expansion.events("seen") for digest in event["hashes"]])
     return _occurrences(corpus, build, expansion, found, is_listed)
-
-
-def among(corpus: Corpus, hashes: Sequence[str] | pl.Series) -> Mask:
-    """Tell which of today's documents are among `hashes`, or have replaced one of them."""
-    return corpus.hashes.is_in(corpus.current(pl.Series(hashes, dtype=pl.String)).implode()).to_numpy()
 
 
 def _matched_then(corpus: Corpus, build: Build, name: str, number: int) -> Mask:
     run = saved.find_run(corpus.folder, f"{name}@{number}")
     if run.matched:
-        return among(corpus, saved.read_table(corpus.folder, name, run.matched)["hash"])
+        return corpus.among(saved.read_table(corpus.folder, name, run.matched)["hash"])
     if run.corpus != corpus.hash:
         raise InputError(
             f"Run {number} of {name} did not record what it found, and the documents have changed since. "

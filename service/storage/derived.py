@@ -4,7 +4,7 @@ They have their own folder and lock, so that making one neither waits for a rebu
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import filelock
@@ -33,6 +33,18 @@ class Derived:
             (self._folder.path / DERIVED).mkdir(mode=0o700, exist_ok=True)
             yield
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Keep out whoever would change a file in place. Many may read at once."""
+        with self._readers_lock() as lock, lock.read_lock():
+            yield
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Wait for those who are `reading`, and keep others out, to change a file in place."""
+        with self._readers_lock() as lock, lock.write_lock():
+            yield
+
     def sweep(self) -> str | None:
         """Delete what earlier builds and killed writers left, and return the name of the build that stays."""
         with self._lock:
@@ -42,3 +54,10 @@ class Derived:
                 if not file.name.startswith(f"{build}-"):
                     delete(file)
             return build
+
+    def _readers_lock(self) -> closing[filelock.ReadWriteLock]:
+        """Threads wait for each other only if each has its own instance."""
+        file = self._folder.path / f"{DERIVED}-readers.lock"
+        if not file.exists():
+            file.touch(mode=0o600)
+        return closing(filelock.ReadWriteLock(file, is_singleton=False))

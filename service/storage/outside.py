@@ -2,13 +2,14 @@
 
 import json
 import socket
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from termweave.loaders.errors import WorkspaceError
 from termweave.loaders.stores.base import Home
+from termweave.loaders.stores.statements import Statement, Statements
 from termweave.service.storage.atomic import write_json
 from termweave.service.storage.folder import EXPANSIONS, WORK, Folder
 from termweave.service.storage.stamps import digest
@@ -35,9 +36,35 @@ class Outside:
 
     servers: list[Server] = field(default_factory=list)
     excluded_terms: list[str] = field(default_factory=list)
-    """The terms that were marked Excluded when a server was last read."""
+    links: list[list[str]] = field(default_factory=list)
+    """These two hold the `statements`."""
+    unsent: list[list[str]] = field(default_factory=list)
+    """The statements that were made or withdrawn here, and that no server has been told of."""
     files: list[str] = field(default_factory=list)
     """The reports, exports and classifiers that were written from the workspace."""
+
+    @property
+    def statements(self) -> Statements:
+        """What analysts have stated about terms: as a server last had it, with the changes made here since."""
+        return Statements.stored(self.excluded_terms, self.links)
+
+    @statements.setter
+    def statements(self, statements: Statements) -> None:
+        self.excluded_terms, self.links = statements.as_stored().values()
+
+    @property
+    def words(self) -> set[str]:
+        """Every word that the record holds."""
+        return self.statements.words | Statements.of(self.unsent).words
+
+    def note_unsent(self, statements: Iterable[Statement]) -> None:
+        """Remember to tell a server whether these are in force."""
+        self.unsent = [list(item) for item in Statements.of([*self.unsent, *statements])]
+
+    def forget(self, words: Collection[str]) -> None:
+        """Drop all that is stated about some words."""
+        self.statements = self.statements.without(words)
+        self.unsent = [list(item) for item in Statements.of(self.unsent).without(words)]
 
 
 def home_of(folder: Folder) -> Home:

@@ -15,6 +15,11 @@ def seal(folder: Path, files: list[Path]) -> None:
     (folder / _SEAL).write_text(json.dumps(entries), encoding="utf-8")
 
 
+def unseal(folder: Path) -> None:
+    """Make a folder count as damaged, before one of its files is changed in place."""
+    (folder / _SEAL).unlink()
+
+
 def is_whole(folder: Path) -> bool:
     """Check every size, and the CRC-32 of each file that was written after the last check."""
     try:

@@ -1,24 +1,24 @@
-"""Keep a workspace's graph in Neo4j, and bring back what analysts exclude there."""
+"""Keep a workspace's graph in Neo4j, and bring back what analysts state there."""
 
 import logging
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-import polars as pl
 
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.overlay import PARTS
+from termweave.loaders.stores.statements import Statements
 from termweave.service.analysis.term_scores import TermScores
 from termweave.service.build.current import CurrentBuild
 from termweave.service.build.snapshot import Snapshot, by_term
+from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Matrix
 from termweave.service.corpus.stored import Corpus
 from termweave.service.graph.options import Engine
 from termweave.service.storage import outside
-from termweave.service.storage.folder import ChangedError
 from termweave.service.sync.graph import Graph
 from termweave.service.sync.overlay import overlay, versions
 
@@ -29,6 +29,7 @@ _COPY = (
     "This folder is a copy: the graph in Neo4j belongs to the original, and is left alone. "
     "If it was moved or restored here on purpose, run `termweave build --take-over` with --neo4j."
 )
+_BEHIND = "Neo4j holds an earlier build of this workspace. `termweave build` with --neo4j loads the current one."
 
 log = logging.getLogger("termweave")
 
@@ -45,7 +46,7 @@ class ServerGraph(Graph):
         self._database = database or os.environ.get("NEO4J_DATABASE") or None
         self._connecting = threading.Lock()
         self._server: Neo4jStore | None = None
-        self._snapshot: tuple[pl.DataFrame, Snapshot] | None = None
+        self._snapshot: tuple[object, Snapshot] | None = None
 
     @property
     def place(self) -> outside.Server:
@@ -60,46 +61,79 @@ class ServerGraph(Graph):
             log.warning("%s This copy now gets a graph of its own.", _COPY)
         self.builds.make(changes, full=full)
         self._remember()
-        self.server().load(self.tables(*self.builds.open()), self.builds.progress)
-        self.publish()  # Renews the scores and names too, if the load carried excluded terms over.
+        if self.server().state() is None:
+            with outside.editing(self.folder) as known:
+                known.note_unsent(known.statements)
+        self.server().load(self.tables(Snapshot(*self.builds.open())), self.builds.progress)
+        self.publish()  # Renews the scores and names too, if statements bear on them.
 
-    def publish(self) -> None:
+    def publish(self, parts: Collection[str] = PARTS) -> None:
         """See `Graph`. Before the first load this does nothing."""
         # Another process may publish in between, and the older of the two must not have the last word.
-        while self.server().lacks(versions(self.folder, scores := self._loaded_scores())):
-            self.server().publish(overlay(Corpus(self.folder), scores))
+        while True:
+            scores = self._loaded_scores() if "structure" in parts else None
+            if not (stale := self.server().lacks(versions(self.folder, scores, parts))):
+                return
+            self.server().publish(overlay(Corpus(self.folder), scores, stale))
 
     def snapshot(self) -> Snapshot:
-        """See `Graph`. Neo4j must hold the current build."""
+        """See `Graph`. While Neo4j holds another build, or part of one, only its statements are used."""
         server = self._loaded_server()
         corpus, build = self.builds.open()
-        terms, last = server.terms(_solve), self._snapshot
-        if server.loaded_build() != build.name:
-            raise ChangedError("The graph in Neo4j changed while it was being read. Try again.")
-        if last is None or last[0] is not terms or last[1].build is not build:
-            centrality = by_term(build, terms["text"], terms["eigenvector"])
-            last = self._snapshot = terms, Snapshot(corpus, build, centrality > -np.inf, centrality)
-            self._remember_exclusions(last[1])
+        statements, state = self.statements(), server.state()
+        is_in_step = state is not None and state.is_whole and state.build == build.name
+        if state and is_in_step and state.scored_without != statements.fingerprint:
+            server.centrality(_solve)
+            state = server.state()
+        version, last = (statements, state and state.scored_without, is_in_step), self._snapshot
+        if last is None or last[0] != version or last[1].plain_build is not build:
+            if not is_in_step:
+                log.warning(_BEHIND)
+            stored = partial(self._stored_centrality, build, statements) if is_in_step else None
+            last = self._snapshot = version, Snapshot(corpus, build, statements, stored)
         return last[1]
+
+    def statements(self) -> Statements:
+        """See `Graph`. Those that were made without the server go there first."""
+        server, corpus = self.server(), self.folder.manifest().corpus
+        if server.state() is None:
+            return super().statements()
+        if outside.read(self.folder).unsent:
+            with outside.editing(self.folder) as known:
+                unsent, in_force = set(Statements.of(known.unsent)), set(known.statements)
+                server.steer(unsent & in_force, unsent - in_force)
+                known.unsent = []
+        if (statements := server.statements()) != super().statements():
+            with self.folder.working(corpus), outside.editing(self.folder) as known:
+                if not known.unsent:
+                    known.statements = statements
+        return statements
 
     def centrality(self, snapshot: Snapshot, engine: Engine) -> Floats:
         """See `Graph`. It is computed now, and written back to the nodes."""
-        return by_term(snapshot.build, *self._loaded_server().centrality(None if engine == "gds" else _solve))
+        if snapshot.stored_centrality is None:
+            if engine == "gds":
+                raise StoreError(_BEHIND)
+            return snapshot.centrality
+        scores = self.server().centrality(None if engine == "gds" else _solve)
+        self._snapshot = None
+        return by_term(snapshot.build, *scores)
 
-    def store(self, parts: Sequence[str] = PARTS) -> "Neo4jStore":
+    def store(self, parts: Collection[str] = PARTS) -> "Neo4jStore":
         """See `Graph`. Neo4j may be a build behind."""
-        if problem := self._behind():
-            if self.server().loaded_build() is None:
-                raise StoreError(problem)
-            log.warning(problem)
-        return self.server()
+        server = self._loaded_server()
+        if outside.read(self.folder).unsent:
+            self.statements()
+        if not self._holds_build():
+            log.warning(_BEHIND)
+        return server
 
     def unload(self) -> None:
-        """See `Graph`. Its exclusions go with it."""
+        """See `Graph`. Its statements go with it."""
         self.server().drop()
         with outside.editing(self.folder) as known:
             known.servers = [other for other in known.servers if not other.is_at(self.place)]
-            known.excluded_terms = []
+            known.forget(known.words)
 
     def close(self) -> None:
         """See `Graph`."""
@@ -141,35 +175,29 @@ class ServerGraph(Graph):
             with outside.editing(self.folder) as known:
                 known.servers = [*(other for other in known.servers if not other.is_at(place)), place]
 
-    def _remember_exclusions(self, snapshot: Snapshot) -> None:
-        """The server speaks for the build's terms. An excluded term that the build lacks may come back."""
-        before = outside.read(self.folder).excluded_terms
-        absent = set(before).difference(snapshot.build.terms["text"]) if before else set()
-        if (excluded := sorted(absent.union(snapshot.excluded_terms))) != before:
-            with self.folder.working(snapshot.corpus.hash), outside.editing(self.folder) as known:
-                known.excluded_terms = excluded
-
     def _loaded_server(self) -> "Neo4jStore":
-        if problem := self._behind():
-            raise StoreError(problem)
-        return self.server()
+        server = self.server()
+        if server.loaded_build():
+            return server
+        if server.is_copy():
+            raise StoreError(f"{_COPY} Without --take-over, that gives this copy a graph of its own.")
+        raise StoreError("Neo4j holds no graph of this workspace. Run `termweave build` with --neo4j to load it.")
 
-    def _behind(self) -> str | None:
-        loaded, ready = self.server().loaded_build(), self.builds.ready()
-        if ready is None and loaded == self.builds.name():
-            ready = self.builds.open()  # Only the folder's files are damaged or missing.
-        if ready and loaded == ready[1].name:
-            return None
-        if loaded is None and self.server().is_copy():
-            return f"{_COPY} Without --take-over, that gives this copy a graph of its own."
-        holds = "an earlier build" if loaded else "no graph"
-        return f"Neo4j holds {holds} of this workspace. Run `termweave build` with --neo4j to load the current one."
+    def _holds_build(self) -> bool:
+        return self.server().loaded_build() == self.builds.name()
 
     def _loaded_scores(self) -> TermScores | None:
-        if self._behind():
-            return None
-        snapshot = self.snapshot()
-        return TermScores(self.builds.derived, snapshot.build, snapshot.allowed)
+        state = self.server().state()
+        is_in_step = state and state.is_whole and self._holds_build()
+        return TermScores(self.builds.derived, self.snapshot()) if is_in_step else None
+
+    def _stored_centrality(self, build: Build, statements: Statements) -> Floats | None:
+        """Return the server's scores, unless it has moved on to another build or other statements."""
+        with suppress(StoreError):
+            terms, state = self.server().terms(_solve), self.server().state()
+            if state and (state.build, state.scored_without) == (build.name, statements.fingerprint):
+                return by_term(build, *terms)
+        return None
 
 
 def _solve(adjacency: Matrix) -> Any:

@@ -12,7 +12,7 @@ from termweave.loaders.errors import InputError, TermweaveError
 from termweave.service.api.workspace import Workspace
 from termweave.service.web import assets
 from termweave.service.web.guard import Guard, problem
-from termweave.service.web.routes import classifiers, desk, documents, expansions, graph, leads, review, saved
+from termweave.service.web.routes import classifiers, desk, documents, expansions, graph, leads, review, saved, statements
 
 MOST_BYTES = 32 * 2**20
 
@@ -51,7 +51,7 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
         dependencies=[Depends(HTTPBearer(scheme_name="token"))],
         responses={status: {"model": Problem, "description": text} for status, text in _ERRORS.items()},
     )
-    for part in (documents, expansions, saved, review, desk, graph, leads, classifiers):
+    for part in (documents, expansions, saved, review, desk, graph, leads, statements, classifiers):
         api.include_router(part.router(workspace))
     app.include_router(api)
     public = assets.files()

@@ -51,7 +51,9 @@ def tables_of(graph):
             for a, name, b, values in graph["edges"]
             if name == kind.type
         ]
-        tables[kind.table] = pl.LazyFrame(rows, ["source", "target", *kind.properties])
+        tables[kind.table] = pl.LazyFrame(rows, {"source": pl.Int64, "target": pl.Int64, **kind.properties}).sort(
+            "source"
+        )
     found = [
         {"name": nodes[a]["name"], "term": nodes[b]["text"], **values}
         for a, name, b, values in graph["edges"]
@@ -70,7 +72,7 @@ def whole(run):
     """Every node and edge, without the marks that a load changes."""
 
     def bare(properties):
-        return sorted(item for item in properties.items() if item[0] not in {"build", "termweave_id"})
+        return sorted(item for item in properties.items() if item[0] not in {"build", "termweave_id", "termweave_key"})
 
     nodes = run("MATCH (n {workspace: $w}) RETURN labels(n), properties(n)")
     edges = run("""MATCH (a)-[r]->(b) WHERE $w IN [a.workspace, b.workspace]
@@ -84,10 +86,10 @@ def test_graph_1_opens_and_loses_nothing_to_a_load(released):
     assert len(before) == 74 + 36 + 2 + len(released.graph["edges"])
     assert (store.name(), store.loaded_build()) == (released.name, released.build)
     assert set(store.terms(None)["text"]) == set(tables.terms["text"]) - {"story"}
-    assert store.additions_on(["week"]) == 3
+    assert store.additions_on({"Term": ["week"]}) == 3
     assert not store.load(tables)
     assert whole(released.run) == before
-    assert store.load(replace(tables, build="next"))
+    store.load(replace(tables, build="next"))
     assert whole(released.run) == before
     store.drop()
     assert whole(released.run) == []
@@ -102,7 +104,18 @@ def test_copies_made_in_graph_1_are_the_analysts_own(released):
     before, store = whole(released.run), released.folder()
     store.load(replace(tables_of(released.graph), build="next"))
     assert whole(released.run) == before
-    assert "mine" not in store.words()
+    assert "mine" not in store.keys()["Term"]
+
+
+def test_what_a_killed_load_left_in_graph_1_is_cleared_and_its_additions_are_kept(released):
+    before = whole(released.run)
+    released.run("""MATCH (t:Term {workspace: $w, text: 'week'})
+        CREATE (old:TermweaveRetired), (new:TermweaveStaged), (new)-[:CO_OCCURS {weight: 1, termweave: true}]->(old)
+        SET old = {workspace: $w, text: 'week', build: 'old', frequency: 1, termweave_label: 'Term', late: 1},
+            new = {workspace: $w, text: 'unfinished', build: 'new', frequency: 1, termweave_label: 'Term'}""")
+    released.folder().load(tables_of(released.graph))
+    assert released.run("MATCH (t:Term {workspace: $w, late: 1}) REMOVE t.late RETURN t.text") == [("week",)]
+    assert whole(released.run) == before
 
 
 def test_graph_1_belongs_to_the_folder_of_its_name(released):

@@ -1,59 +1,69 @@
-"""Compare the graph in place with its build, value by value. Reading it costs a small part of writing it."""
+"""Compare the graph in the database with a build, value by value."""
 
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import numpy as np
 import polars as pl
-from neo4j.time import DateTime
 
+from termweave.loaders.progress import Progress
 from termweave.loaders.stores.base import GraphTables
-from termweave.loaders.stores.schema import EDGE_KINDS, INTEGER, NODE_KINDS, EdgeKind, NodeKind
-from termweave.loaders.stores.server.connection import Transaction
-from termweave.loaders.stores.server.state import Marks
+from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS, EdgeKind, NodeKind
+from termweave.loaders.stores.server import changes, held, marks
+from termweave.loaders.stores.server.changes import EdgeChanges, NodeChanges
+from termweave.loaders.stores.server.connection import Connection
+from termweave.loaders.stores.server.marks import ID_MARK
+
+STEP = "Comparing Neo4j with the build"
+EDGES_AT_ONCE = 100_000
+_READERS = 3
+"""The server works for some while the client decodes for another."""
 
 
-def repair_nodes(tx: Transaction, marks: Marks, tables: GraphTables) -> dict[str, pl.Series] | None:
-    """Put back nodes' own properties. Returns each label's node ids by row, or None if a node is missing or extra."""
-    ids = {kind.label: _repair(tx, marks, kind, kind.rows(tables)) for kind in NODE_KINDS}
-    whole = {label: nodes for label, nodes in ids.items() if nodes is not None}
-    return whole if len(whole) == len(ids) else None
+def compare(
+    connection: Connection, workspace: str, tables: GraphTables, progress: Progress
+) -> tuple[list[NodeChanges], list[EdgeChanges]]:
+    """What must change, but for the overlay's expansions."""
+
+    def of_nodes(kind: NodeKind) -> NodeChanges:
+        wanted = marks.marked(kind.rows(tables, workspace), kind.key, workspace)
+        return changes.of_nodes(
+            kind, connection.read(lambda tx: held.nodes(tx, workspace, kind, wanted.columns)), wanted
+        )
+
+    progress(STEP, 0, None)
+    done, total = 0, sum(tables.size(kind.table) for kind in EDGE_KINDS)
+    with ThreadPoolExecutor(_READERS) as readers:
+        nodes = list(readers.map(of_nodes, NODE_KINDS))
+        ends = {each.kind.label: each.ends.with_row_index("row").cast({"row": pl.Int64}) for each in nodes}
+        edges = []
+        for kind in EDGE_KINDS:
+            pieces = _pieces(ends[kind.source.label], kind.rows(tables).collect())
+            compare_piece = partial(_of_edges, connection, kind, ends[kind.target.label].drop_nulls("node"))
+            found = []
+            for (_, wanted), piece in zip(pieces, readers.map(compare_piece, pieces), strict=True):
+                found.append(piece)
+                progress(STEP, done := done + len(wanted), total)
+            edges.append(EdgeChanges.joined(found))
+    return nodes, edges
 
 
-def holds_edges(tx: Transaction, marks: Marks, tables: GraphTables, ids: dict[str, pl.Series]) -> bool:
-    """Whether our edges are exactly those of `tables`."""
-    return all(_holds(tx, marks, kind, kind.rows(tables).collect(), ids) for kind in EDGE_KINDS)
+def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Cut the sources into runs of about equal work, each with the edges that are wanted from it."""
+    offsets = np.searchsorted(wanted["source"].to_numpy(), np.arange(len(sources) + 1))
+    work = offsets + np.arange(len(offsets))
+    firsts = np.flatnonzero(np.diff(work // EDGES_AT_ONCE, prepend=-1)).tolist()
+    runs = zip(firsts, [*firsts[1:], len(sources)], strict=True)
+    return [(sources[first:last], wanted[int(offsets[first]) : int(offsets[last])]) for first, last in runs]
 
 
-def _repair(tx: Transaction, marks: Marks, kind: NodeKind, table: pl.DataFrame) -> pl.Series | None:
-    table = table.with_columns(build=pl.lit(marks["build"]))
-    wanted = {row[kind.key]: row for row in table.iter_rows(named=True)}
-    ids, repairs, extra = {}, [], False
-    for node, marked, values in tx.run("held_nodes", {"label": kind.label}, names=table.columns, **marks):
-        native = (value.to_native() if isinstance(value, DateTime) else value for value in values)
-        held = dict(zip(table.columns, native, strict=True))
-        key = held[kind.key]
-        if isinstance(key, str) and key in wanted and held["build"] == marks["build"]:
-            ids[key] = node
-            if not marked or held != wanted[key]:
-                repairs.append({"node": node, "properties": wanted[key]})
-        elif marked:
-            extra = True
-    tx.run("repair_nodes", rows=repairs)
-    return None if extra or len(ids) < len(wanted) else pl.Series([ids[key] for key in wanted], dtype=INTEGER)
-
-
-def _holds(tx: Transaction, marks: Marks, kind: EdgeKind, edges: pl.DataFrame, ids: dict[str, pl.Series]) -> bool:
-    # A value of another type is left out, like a missing one, which makes its list too short.
-    collected = ", ".join(
-        f"collect(CASE WHEN r.{name} IS :: {'INTEGER' if dtype == INTEGER else 'FLOAT'} THEN r.{name} END) AS {name}"
-        for name, dtype in kind.properties.items()
-    )
-    rows = tx.run("held_edges", {"label": kind.source.label, "type": kind.type, "properties": collected}, **marks)
-    columns = {name: list(chain.from_iterable(row[name] for row in rows)) for name in ("target", *kind.properties)}
-    columns["source"] = [source for row in rows for source in [row["source"]] * len(row["target"])]
-    if any(len(column) != len(edges) for column in columns.values()):
-        return False
-    wanted = edges.with_columns(
-        source=ids[kind.source.label].gather(edges["source"]), target=ids[kind.target.label].gather(edges["target"])
-    )
-    held = pl.DataFrame({name: columns[name] for name in wanted.columns}, schema=wanted.schema)
-    return held.sort(wanted.columns).equals(wanted.sort(wanted.columns))
+def _of_edges(
+    connection: Connection, kind: EdgeKind, targets: pl.DataFrame, piece: tuple[pl.DataFrame, pl.DataFrame]
+) -> EdgeChanges:
+    sources, wanted = piece[0].drop_nulls("node"), piece[1]
+    edges = connection.read(lambda tx: held.edges(tx, kind, sources["node"].to_list()))
+    for end, nodes in (("source", sources), ("target", targets)):
+        numbered = nodes.select(pl.col("node").alias(end), "row", pl.col("mark").alias(f"{end}_mark"))
+        edges = edges.join(numbered, on=end, maintain_order="left").drop(end).rename({"row": end})
+    ours = edges.filter(pl.col(ID_MARK) == pl.col("source_mark") - pl.col("target_mark"))
+    return changes.of_edges(kind, ours, wanted)

@@ -14,14 +14,15 @@ _MAX_ITERATIONS = 20_000
 _NOISE = 1e-8
 
 
-def eigenvector(connection: Connection, nodes: list[int]) -> dict[int, float]:
-    """The principal eigenvector of the co-occurrence graph on `nodes`, of length 1. Absent nodes score 0."""
+def eigenvector(connection: Connection, rows: dict[str, int]) -> dict[int, float]:
+    """The principal eigenvector, of length 1, of the graph on the terms that `rows` numbers. Absent rows score 0."""
     if not connection.read(lambda tx: tx.run("gds_installed")):
         raise StoreError("This Neo4j has no Graph Data Science plugin. Install it, or use --engine adjacency.")
-    graph, sink = f"termweave-{secrets.token_hex(8)}", max(nodes, default=0) + 1
+    graph, sink = f"termweave-{secrets.token_hex(8)}", max(rows.values(), default=0) + 1
 
     def compute(tx: Transaction) -> dict[int, float]:
-        if not tx.run("gds_project", graph=graph, nodes=nodes, sink=sink)[0]["nodes"]:
+        tx.run("gds_drop", graph=graph)  # An earlier try may have left it.
+        if not tx.run("gds_project", graph=graph, rows=rows, sink=sink)[0]["nodes"]:
             return {}
         if not tx.run("gds_eigenvector", graph=graph, tolerance=_TOLERANCE, iterations=_MAX_ITERATIONS)[0][0]:
             raise StoreError(f"GDS did not converge in {_MAX_ITERATIONS:,} iterations. Use --engine adjacency.")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from termweave.loaders.errors import StoreError
-from termweave.loaders.stores.schema import NODE_KINDS, NODE_MARKS
 from termweave.loaders.stores.server.connection import Connection, Transaction, neo4j_code
+from termweave.loaders.stores.server.marks import ALL_NODE_KINDS, KEY_MARK
 
 
 def ensure_indexes(connection: Connection) -> None:
@@ -24,13 +24,11 @@ def ensure_indexes(connection: Connection) -> None:
 
 
 def _definitions() -> Iterator[tuple[str, dict[str, str]]]:
-    for kind in NODE_KINDS:
-        for indexed in ("workspace", *kind.indexed):
+    for kind in ALL_NODE_KINDS:
+        for indexed in ("workspace", kind.key, *kind.indexed):
             yield "create_index", {"label": kind.label, "property": indexed}
-        yield _unique(kind.label, *NODE_MARKS, kind.key)
-        yield "create_index", {"label": f"Former{kind.label}", "property": kind.key}
-    yield "create_index", {"label": "Expansion", "property": "name"}
-    yield "create_index", {"label": "FormerExpansion", "property": "name"}
+        yield "create_index", {"label": kind.former, "property": kind.key}
+        yield _unique(kind.label, kind.key, KEY_MARK)
     yield _unique("TermweaveWorkspace", "workspace_id")
     yield _unique("TermweaveWorkspace", "name")
     yield _unique("TermweaveVersion", "workspace_id")

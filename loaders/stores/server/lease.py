@@ -2,48 +2,57 @@
 
 import secrets
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
+
+import neo4j
 
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.server.connection import Transaction
 from termweave.loaders.stores.server.state import State, StateNode
+from termweave.loaders.stores.server.writing import Batch, Lane
 
 T = TypeVar("T")
 
+_LANES = 2
+
 
 class Lease:
-    """One load's right to write, which lasts until a newer load claims the workspace."""
+    """One load's right to write, which lasts until a newer load claims the workspace.
+
+    Once it is had, no batch of an older load can still commit, so what is read of the graph stays true.
+    """
 
     def __init__(self, node: StateNode) -> None:
         self.node = node
         self._token = secrets.token_hex(16)
         node.connection.write(self._claim)
-        state = self._require(node.get())
-        self.workspace, self.build = state.name, state.build
+        self.state = self._require(node.get())
+        """The state when the lease began."""
+        self.workspace = self.state.name
+        node.connection.write(lambda tx: tx.run("create_writers", id=self.state.workspace_id, writers=_LANES))
 
-    def check(self, tx: Transaction) -> State:
-        """Take the lock, and fail unless this load still has the right."""
-        return self._require(self.node.lock(tx))
+    @property
+    def lanes(self) -> list[Lane]:
+        """Ways to commit batches side by side, without the lock on the state."""
+        return [partial(self._commit, number) for number in range(_LANES)]
 
-    def write(self, work: Callable[[Transaction, State], T]) -> T:
-        """Run `work` in one transaction, under the lock."""
-        return self.node.connection.write(lambda tx: work(tx, self.check(tx)))
+    def publish(self, change: Callable[[Transaction, State], T]) -> T:
+        """Commit a change that readers must see whole or not at all."""
+        return self.node.publish(lambda tx: change(tx, self._require(self.node.lock(tx))))
 
-    def run(self, name: str, parts: dict[str, str] | None = None, /, **parameters: Any) -> list[Any]:
-        """Run one statement under the lock, with `$workspace` bound."""
-        return self.write(lambda tx, _: tx.run(name, parts, workspace=self.workspace, **parameters))
+    def end(self, tx: Transaction, state: State, **changes: str | bool | None) -> None:
+        """Give up the right, with these last `changes` to the state."""
+        tx.run("delete_writers", id=state.workspace_id)
+        self.node.update(tx, state, loading=None, **changes)
 
-    def run_then_check(self, name: str, parts: dict[str, str], /, **parameters: Any) -> None:
-        """As `run` but without the lock, for a statement that only adds to staged nodes, so that two can run at once.
-
-        If this load still has the right afterwards, the nodes were its own. A newer load deletes them, edges and all.
-        """
-
-        def work(tx: Transaction) -> None:
-            tx.run(name, parts, workspace=self.workspace, **parameters)
+    def _commit(self, number: int, batch: Batch) -> list[neo4j.Record]:
+        def guarded(tx: Transaction) -> list[neo4j.Record]:
+            tx.run("lock_writer", id=self.state.workspace_id, number=number)
             self._require(self.node.look(tx))
+            return batch(tx)
 
-        self.node.connection.write(work)
+        return self.node.connection.write(guarded)
 
     def _claim(self, tx: Transaction) -> None:
         if state := self.node.lock(tx):

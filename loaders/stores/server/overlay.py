@@ -1,43 +1,63 @@
-"""Change saved expansions, predictions and structure scores in place, without a reload."""
+"""Change saved expansions, verdicts, predictions and structure scores, without a reload."""
+
+from dataclasses import replace
 
 import polars as pl
 
-from termweave.loaders.stores.overlay import EXPANSIONS, FOUND, Overlay
-from termweave.loaders.stores.schema import NODE_KINDS, NodeKind
-from termweave.loaders.stores.server import additions, staging
+from termweave.loaders.stores.overlay import Overlay
+from termweave.loaders.stores.schema import EXPANSION, NODE_KINDS, SAVED_EDGE_KINDS, EdgeKind, NodeKind, expansion_rows
+from termweave.loaders.stores.server import changes, former, held, marks
 from termweave.loaders.stores.server.connection import Transaction
-from termweave.loaders.stores.server.state import Marks, StateNode
+from termweave.loaders.stores.server.state import StateNode
+from termweave.loaders.stores.server.writing import Writer
+
+_FOUND_NODES = pl.Schema({"key": pl.String, "node": pl.String, "mark": pl.Int64})
 
 
 def write(tx: Transaction, node: StateNode, overlay: Overlay) -> None:
-    """Replace the expansions, and each table of properties that `overlay` has another version of."""
+    """Write each part that `overlay` has another version of. A load that is under way will write them itself."""
     state = node.lock(tx)
-    if state is None or state.build is None:
+    if state is None or not state.is_whole:
         return
-    write_expansions(tx, state.marks, overlay)
-    node.update(tx, state, expansions=overlay.versions.get("expansions"))
+    newer = {part: version for part, version in overlay.versions.items() if version != getattr(state, part, version)}
+    if "expansions" in newer:
+        write_expansions(tx, state.name, overlay)
+        former.tidy(tx, state.name)
     for kind in NODE_KINDS:
-        if (version := overlay.versions.get(kind.overlay)) and version != getattr(state, kind.overlay):
-            _write_properties(tx, state.marks, kind, getattr(overlay, kind.overlay))
-            node.update(tx, state, **{kind.overlay: version})
+        if kind.overlay in newer:
+            tx.run("clear_properties", marks.parts(kind), workspace=state.name, nulls=dict.fromkeys(kind.overlaid))
+            write_properties(tx, state.name, kind, getattr(overlay, kind.overlay))
+    node.update(tx, state, **newer)
 
 
-def write_expansions(tx: Transaction, marks: Marks, overlay: Overlay) -> None:
-    """Nodes and edges that stay are updated, not replaced, so they keep what analysts added. The rest lie dormant."""
-    found = overlay.found.join(overlay.expansions, on="name", how="semi")
-    terms = dict(found.group_by("name").agg("term").iter_rows())
-    details = dict.fromkeys([*EXPANSIONS, "build"])
-    del details["name"]
-    tx.run("park_found", terms=terms, ours=additions.EDGE_KEYS["FOUND"], nulls=dict.fromkeys(FOUND), **marks)
-    tx.run("park_expansions", names=overlay.expansions["name"].to_list(), nulls=details, **marks)
-    tx.run("write_expansions", rows=overlay.expansions.select(*EXPANSIONS).to_dicts(), **marks)
-    tx.run("write_found", rows=found.select("name", "term", properties=pl.struct(*FOUND)).to_dicts(), **marks)
-    tx.run("restore_edges", {"type": "FOUND", "arrow": ">"}, **marks)
-    additions.delete_former(tx, marks)
+def write_expansions(tx: Transaction, workspace: str, overlay: Overlay) -> None:
+    """Write what differs in the expansions and their edges."""
+    writer = Writer.within(tx)
+    wanted = marks.marked(expansion_rows(overlay, workspace), EXPANSION.key, workspace)
+    writer.write_nodes(changes.of_nodes(EXPANSION, held.nodes(tx, workspace, EXPANSION, wanted.columns), wanted))
+    for kind in SAVED_EDGE_KINDS:
+        edges = kind.keyed_rows(overlay).filter(pl.col("source").is_in(wanted[EXPANSION.key].implode()))
+        differences = changes.of_edges(kind, held.saved_edges(tx, workspace, kind), edges)
+        created, sources, targets = _numbered(tx, workspace, kind, differences.created)
+        writer.write_edges(replace(differences, created=created), sources, targets)
 
 
-def _write_properties(tx: Transaction, marks: Marks, kind: NodeKind, table: pl.DataFrame) -> None:
-    parts = {"label": kind.label, "key": kind.key}
-    tx.run("clear_properties", parts, nulls=dict.fromkeys(kind.overlaid), **marks)
-    for rows in table.select(key=kind.key, properties=pl.struct(*kind.overlaid)).iter_slices(staging.NODE_BATCH):
-        tx.run("write_properties", parts, rows=rows.to_dicts(), **marks)
+def write_properties(tx: Transaction, workspace: str, kind: NodeKind, table: pl.DataFrame) -> None:
+    """Set the columns of `table` on the nodes that its key names."""
+    rows = table.select(key=kind.key, properties=pl.struct(pl.exclude(kind.key))).to_dicts()
+    Writer.within(tx).each_node("write_properties", marks.parts(kind), rows, workspace=workspace)
+
+
+def _numbered(
+    tx: Transaction, workspace: str, kind: EdgeKind, edges: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Look up the ends of some edges. Return the edges that have both, by row number, and the sources and targets."""
+    ends = []
+    for end, nodes in (("source", kind.source), ("target", kind.target)):
+        keys = edges[end].unique().to_list()
+        rows = tx.run("find_nodes", marks.parts(nodes), workspace=workspace, keys=keys) if keys else []
+        found = pl.DataFrame(list(map(tuple, rows)), _FOUND_NODES, orient="row")
+        edges = edges.join(found.select(pl.col("key").alias(end)).with_row_index(), on=end, maintain_order="left")
+        edges = edges.drop(end).rename({"index": end})
+        ends.append(found)
+    return edges, ends[0], ends[1]

@@ -1,14 +1,16 @@
-"""Whole-graph centrality on the rows that Neo4j exports."""
+"""The term graph as the database holds it, steered by analysts' statements."""
 
-import hashlib
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from termweave.loaders.stores.server import gds
+from termweave.loaders.stores.server.connection import Connection
+from termweave.loaders.stores.statements import LEFT_OUT, Statements
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -16,54 +18,71 @@ if TYPE_CHECKING:
 Solver: TypeAlias = Callable[["csr_array[np.float64]"], NDArray[np.float64]]
 """Turns a matrix that holds each edge one way into a score for each row."""
 
-TERM_ROWS = pl.Schema({"text": pl.String, "eigenvector": pl.Float64, "node": pl.Int64, "excluded": pl.Boolean})
+_TERM_ROWS = pl.Schema(
+    {
+        "text": pl.String,
+        "eigenvector": pl.Float64,
+        "tfidf": pl.Float64,
+        "documents": pl.Int64,
+        "frequency": pl.Int64,
+        "node": pl.String,
+    }
+)
 """The columns of terms.cypher."""
 
 
-def fingerprint(texts: Iterable[str]) -> str:
-    """A short name for a set of terms."""
-    return hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()
+class TermGraph:
+    """Excluded terms are left out, and terms that are the same count as the most frequent of them."""
 
+    def __init__(self, connection: Connection, workspace: str, statements: Statements) -> None:
+        self._connection, self._workspace, self.statements = connection, workspace, statements
+        rows = connection.read(lambda tx: tx.run("terms", workspace=workspace))
+        self._all = pl.DataFrame([row for (row,) in rows], _TERM_ROWS, orient="row", strict=False).sort("text")
+        counted_as = statements.counted_as(self._all)
+        is_counted = counted_as == np.arange(len(counted_as))
+        self.terms = self._all.filter(is_counted)
+        """The stored values of the terms that count. Scores and `weights` are in their order."""
+        self._rows = np.where(counted_as == LEFT_OUT, LEFT_OUT, (np.cumsum(is_counted) - 1)[counted_as])
 
-def term_table(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
-    """The rows of terms.cypher, in an order that does not depend on the database."""
-    return pl.DataFrame(rows, schema=TERM_ROWS, orient="row", strict=False).sort("text")
+    @property
+    def texts(self) -> list[str]:
+        """Those of all the terms, whether they count or not."""
+        return self._all["text"].to_list()
 
+    def totals(self) -> pl.DataFrame:
+        """As `terms`, with the `tfidf`, `frequency` and `documents` of all the terms that each stands for."""
+        groups = self._members().group_by("row").agg(pl.col("tfidf", "frequency").sum(), "node").sort("row")
+        merged = groups.filter(pl.col("node").list.len() > 1)
+        values = {"workspace": self._workspace, "groups": merged["node"].to_list()}
+        documents = self.terms["documents"].clone()
+        for group, count in self._connection.read(lambda tx: tx.run("count_documents", **values)):
+            documents[merged["row"][group]] = count
+        return self.terms.with_columns(groups["tfidf"], groups["frequency"], documents)
 
-def included(terms: pl.DataFrame) -> pl.DataFrame:
-    """What `Neo4jStore.terms` returns."""
-    return terms.filter(~pl.col("excluded")).select("text", "eigenvector")
+    def weights(self) -> "csr_array[np.float64]":
+        """Each pair's weight, above the diagonal. Parallel edges add up, and loops are ignored."""
+        from scipy.sparse import csr_array
 
+        rows = self._connection.read(lambda tx: tx.run("adjacency", rows=self._row_of_node()))
+        sources = np.repeat(np.array([row[0] for row in rows], np.int64), [len(row[1]) for row in rows] or 0)
+        targets = np.fromiter(chain.from_iterable(row[1] for row in rows), np.int64)
+        weights = np.fromiter(chain.from_iterable(row[2] for row in rows), np.float64)
+        ends = np.sort([sources, targets], axis=0)[:, sources != targets]
+        return csr_array((weights[sources != targets], tuple(ends)), shape=(len(self.terms), len(self.terms)))
 
-def with_scores(terms: pl.DataFrame, scores: Mapping[int, float]) -> pl.DataFrame:
-    """Replace `eigenvector` by each node's score. A node without one scores 0."""
-    return terms.with_columns(
-        eigenvector=pl.Series([scores.get(node, 0.0) for node in terms["node"]], dtype=pl.Float64)
-    )
+    def eigenvector(self, solve: Solver | None) -> NDArray[np.float64]:
+        """Compute centrality on the database's edges: by `solve`, or by GDS if None."""
+        if solve:
+            return solve(self.weights()) if len(self.terms) else np.zeros(0)
+        scores = gds.eigenvector(self._connection, self._row_of_node())
+        return np.array([scores.get(row, 0.0) for row in range(len(self.terms))])
 
+    def for_every_node(self, eigenvector: NDArray[np.float64]) -> pl.DataFrame:
+        """The `text` and `eigenvector` of every term. An excluded one scores 0."""
+        return self._all.select("text", eigenvector=np.append(eigenvector, 0.0)[self._rows])
 
-def solve_adjacency(terms: pl.DataFrame, rows: Sequence[Sequence[Any]], solve: Solver) -> dict[int, float]:
-    """Score each term that is not excluded, on the rows of adjacency.cypher.
+    def _members(self) -> pl.DataFrame:
+        return self._all.with_columns(row=self._rows).filter(pl.col("row") != LEFT_OUT)
 
-    Parallel edges add up. Loops, and edges to excluded terms or to nodes outside `terms`, are ignored.
-    """
-    from scipy.sparse import csr_array
-
-    nodes = terms.filter(~pl.col("excluded"))["node"]
-    if nodes.is_empty():
-        return {}
-    weights, sources, neighbours = ([row[column] for row in rows] for column in range(3))
-    edges = (
-        pl.DataFrame(
-            {
-                "source": np.repeat(np.array(sources, np.int64), np.array([len(row) for row in weights], np.int64)),
-                "target": np.fromiter(chain.from_iterable(neighbours), np.int64),
-                "weight": np.fromiter(chain.from_iterable(weights), np.float64),
-            }
-        )
-        .with_columns(pl.col("source", "target").replace_strict(nodes, np.arange(len(nodes)), default=None))
-        .filter(pl.col("source") != pl.col("target"))
-    )
-    source, target, weight = (column.to_numpy() for column in edges)
-    one_way = csr_array((weight, (source, target)), shape=(len(nodes), len(nodes)))
-    return dict(zip(nodes, solve(one_way).tolist(), strict=True))
+    def _row_of_node(self) -> dict[str, int]:
+        return dict(self._members().select("node", "row").iter_rows())

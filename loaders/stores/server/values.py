@@ -9,7 +9,7 @@ from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 
 from termweave.loaders.stores import answers
-from termweave.loaders.stores.schema import ID_MARK
+from termweave.loaders.stores.server.marks import ID_MARK, KEY_MARK
 
 
 def plain_row(row: Iterable[Any]) -> list[Any]:
@@ -49,4 +49,4 @@ def _nodes(value: Any) -> Iterator[str]:
 
 
 def _properties(entity: Node | Relationship) -> dict[str, Any]:
-    return {name: plain(value) for name, value in entity.items() if name != ID_MARK}
+    return {name: plain(value) for name, value in entity.items() if name not in (ID_MARK, KEY_MARK)}

@@ -10,15 +10,29 @@ import networkx as nx
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables, Home
-from termweave.loaders.stores.overlay import Overlay
-from termweave.loaders.stores.schema import DOCUMENT, TERM
+from termweave.loaders.stores.overlay import PARTS, Overlay
+from termweave.loaders.stores.schema import (
+    AUTHOR,
+    DOCUMENT,
+    EDGE_KINDS,
+    EXPANSION,
+    IDENTIFIER,
+    NODE_KINDS,
+    SAVED_EDGE_KINDS,
+    TERM,
+)
+from termweave.loaders.stores.server.marks import NODE_MARKS
+from termweave.loaders.stores.statements import Statements
 
 HOME = Home("host", "path", "inode")
 HOSTILE = ["it's", 'say "hi"', "a,b\r\nc", "back\\slash\\", "नमस्ते 🙂", "$workspace", "NULL", "[1,2]", "}) // `"]
 
 
-def graph(edges, *, texts=None, similar=(), documents=(), mentions=()):
-    """Tables from (text, text, weight) edges. `similar` and `mentions` name their ends by text and hash."""
+def graph(edges, *, texts=None, similar=(), documents=(), mentions=(), contains=(), posts=()):
+    """Tables from (text, text, weight) edges. The others name their ends by text and hash.
+
+    Each of `posts` is a hash, an author, a source, a number of copies and a date.
+    """
     texts = texts or sorted({text for edge in edges for text in edge[:2]})
     row = {text: index for index, text in enumerate(texts)}
     document_row = {document["hash"]: index for index, document in enumerate(documents)}
@@ -27,8 +41,33 @@ def graph(edges, *, texts=None, similar=(), documents=(), mentions=()):
     def table(rows, schema):
         return pl.DataFrame(sorted(rows), schema=schema, orient="row").lazy()
 
+    def numbered(names):
+        return {name: index for index, name in enumerate(sorted(set(names)))}
+
+    def origins(rows):
+        return pl.DataFrame(
+            [(name, 1 + index, 2 + index) for name, index in rows.items()], AUTHOR.properties, orient="row"
+        )
+
+    identifiers = numbered(text for _, text, _ in contains)
+    authors, sources = numbered(post[1] for post in posts), numbered(post[2] for post in posts)
+    posted = {**ends, "copies": pl.UInt32, "first": pl.Datetime("us")}
     return GraphTables(
-        build=hashlib.sha256(repr((edges, texts, similar, documents, mentions)).encode()).hexdigest()[:16],
+        identifiers=pl.DataFrame(
+            [(text, "domain", 1 + index % 4) for text, index in identifiers.items()],
+            IDENTIFIER.properties,
+            orient="row",
+        ),
+        contains=table(
+            [(document_row[a], identifiers[b], count) for a, b, count in contains], {**ends, "count": pl.Int32}
+        ),
+        authors=origins(authors),
+        wrote=table([(authors[author], document_row[key], *rest) for key, author, _, *rest in posts], posted),
+        sources=origins(sources),
+        found_in=table([(document_row[key], sources[source], *rest) for key, _, source, *rest in posts], posted),
+        build=hashlib.sha256(repr((edges, texts, similar, documents, mentions, contains, posts)).encode()).hexdigest()[
+            :16
+        ],
         terms=pl.DataFrame(
             [(text, 10 + index, 1 + index, index / 4, 1 / (1 + index // 2), index % 3) for text, index in row.items()],
             schema=TERM.properties,
@@ -68,13 +107,19 @@ def sample(seed=0, size=12):
         similar=[(a, b, draw.randint(1, 8) / 8) for a in texts for b in draw.sample(texts, 4) if a != b],
         documents=documents,
         mentions=[(each["hash"], text, draw.randint(1, 4)) for each in documents for text in draw.sample(texts, 14)],
+        contains=[(each["hash"], text, draw.randint(1, 4)) for each in documents for text in draw.sample(HOSTILE, 5)],
+        posts=[
+            (each["hash"], author, source, draw.randint(1, 3), draw.choice(dates))
+            for each in documents
+            for author, source in zip(draw.sample(HOSTILE[:5], 3), draw.sample(HOSTILE[2:], 3), strict=True)
+        ],
     )
 
 
-def overlay(version="1", **tables):
+def overlay(version="1", statements=(), **tables):
     """An overlay from rows, given as tuples."""
     frames = {name: pl.DataFrame(rows, getattr(Overlay(), name).schema, orient="row") for name, rows in tables.items()}
-    return Overlay(dict.fromkeys(("expansions", "predictions", "structure"), version), **frames)
+    return Overlay(dict.fromkeys(PARTS, version), statements=Statements.of(statements), **frames)
 
 
 def overlaid(tables):
@@ -92,6 +137,8 @@ def overlaid(tables):
             ("empty", [], "1", [], ""),
         ],
         found=found,
+        judged_terms=[("it's", text, index % 2 == 0, text, "2024", False) for index, text in enumerate(texts[:3])],
+        judged_documents=[("it's", f"h{index}", index > 1, "analyst", f"202{index}", index == 2) for index in range(4)],
         predictions=[(f"h{index}", HOSTILE[index % 2], index / 16) for index in range(7)],
         structure=[(text, f"name {index % 3}", index / 64, None) for index, text in enumerate(texts)],
     )
@@ -116,28 +163,23 @@ def reference_scores(tables, without=()):
 def expected(tables):
     """What `contents` should give."""
 
-    def properties(row):
-        return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in row.items() if v is not None}
+    def plain(value):
+        return value.isoformat() if isinstance(value, datetime) else value
 
-    texts, hashes = tables.terms["text"], tables.documents["hash"]
-    edges = [
-        ("CO_OCCURS", texts[a], texts[b], weight, npmi) for a, b, weight, npmi in tables.co_occurs.collect().rows()
-    ]
-    edges += [("SIMILAR_TO", texts[a], texts[b], value) for a, b, value in tables.similar_to.collect().rows()]
-    edges += [("MENTIONS", hashes[a], texts[b], count) for a, b, count in tables.mentions.collect().rows()]
-    more = tables.overlay
-    edges += [("FOUND", *row) for row in more.found.rows() if row[1] in texts]
-
-    def nodes(table, key, extra):
-        added = {row[key]: row for row in extra.to_dicts()}
-        return {row[key]: properties(row | added.get(row[key], {})) for row in table.to_dicts()}
-
-    return {
-        "Term": nodes(tables.terms, "text", more.structure),
-        "Document": nodes(tables.documents, "hash", more.predictions),
-        "Expansion": {row["name"]: row | {"termweave": True} for row in more.expansions.to_dicts()},
-        "edges": sorted(edges),
-    }
+    more, nodes = tables.overlay, {}
+    for kind in NODE_KINDS:
+        added = {row[kind.key]: row for row in getattr(more, kind.overlay).to_dicts()} if kind.overlay else {}
+        rows = (row | added.get(row[kind.key], {}) for row in getattr(tables, kind.table).to_dicts())
+        nodes[kind.label] = {row[kind.key]: {k: plain(v) for k, v in row.items() if v is not None} for row in rows}
+    nodes["Expansion"] = {row["name"]: row | {"termweave": True} for row in more.expansions.to_dicts()}
+    edges = []
+    for kind in EDGE_KINDS:
+        sources, targets = list(nodes[kind.source.label]), list(nodes[kind.target.label])
+        rows = getattr(tables, kind.table).collect().rows()
+        edges += [(kind.type, sources[a], targets[b], *map(plain, values)) for a, b, *values in rows]
+    for kind in SAVED_EDGE_KINDS:
+        edges += [(kind.type, *row) for row in getattr(more, kind.table).rows() if row[1] in nodes[kind.target.label]]
+    return nodes | {"edges": sorted(edges, key=repr)}
 
 
 def contents(store):
@@ -146,26 +188,21 @@ def contents(store):
     def rows(cypher):
         return [tuple(row.values()) for row in store.query(cypher, {}, timeout=30, trusted=True)]
 
-    def nodes(label, key):
-        found = [node["properties"] for (node,) in rows(f"MATCH (n:{label} {{workspace: $workspace}}) RETURN n")]
-        assert len({each[key] for each in found}) == len(found)
-        return {each[key]: {k: v for k, v in each.items() if k not in {"workspace", "build"}} for each in found}
+    def nodes(kind):
+        found = [node["properties"] for (node,) in rows(f"MATCH (n:{kind.label} {{workspace: $workspace}}) RETURN n")]
+        assert len({each[kind.key] for each in found}) == len(found)
+        return {each[kind.key]: {k: v for k, v in each.items() if k not in {"workspace", "build"}} for each in found}
 
-    def edges(label, key, kind, values):
-        pattern = f"(a:{label} {{workspace: $workspace}})-[r:{kind}]->(b)"
-        return [(kind, *row) for row in rows(f"MATCH {pattern} RETURN a.{key}, b.text, {values}")]
+    def edges(kind):
+        pattern = f"(a:{kind.source.label} {{workspace: $workspace}})-[r:{kind.type}]->(b:{kind.target.label})"
+        values = ", ".join(f"r.{name}" for name in kind.properties)
+        return [
+            (kind.type, *row)
+            for row in rows(f"MATCH {pattern} RETURN a.{kind.source.key}, b.{kind.target.key}, {values}")
+        ]
 
-    return {
-        "Term": nodes("Term", "text"),
-        "Document": nodes("Document", "hash"),
-        "Expansion": nodes("Expansion", "name"),
-        "edges": sorted(
-            edges("Term", "text", "CO_OCCURS", "r.weight, r.npmi")
-            + edges("Term", "text", "SIMILAR_TO", "r.similarity")
-            + edges("Document", "hash", "MENTIONS", "r.count")
-            + edges("Expansion", "name", "FOUND", "r.rank, r.score, r.query, r.depth, r.parent")
-        ),
-    }
+    found = [edge for kind in (*EDGE_KINDS, *SAVED_EDGE_KINDS) for edge in edges(kind)]
+    return {kind.label: nodes(kind) for kind in (*NODE_KINDS, EXPANSION)} | {"edges": sorted(found, key=repr)}
 
 
 def labels(analyst):
@@ -176,4 +213,4 @@ def labels(analyst):
 def former(analyst, label):
     """The properties of the former nodes of one kind, less the marks."""
     rows = analyst(f"MATCH (n:Former{label} {{workspace: $w}}) RETURN properties(n)")
-    return [{k: v for k, v in held.items() if k not in {"workspace", "termweave", "termweave_id"}} for (held,) in rows]
+    return [{k: v for k, v in held.items() if k not in NODE_MARKS} for (held,) in rows]

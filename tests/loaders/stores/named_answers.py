@@ -1,7 +1,7 @@
 """The rows of each named query on `TABLES`, computed in Python. A function has its query's name."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import networkx as nx
 
@@ -12,12 +12,21 @@ TERM, OTHER = "it's", "term3"
 NETWORK, CONTENTS = to_networkx(TABLES), expected(TABLES)
 TERMS, DOCUMENTS = CONTENTS["Term"], CONTENTS["Document"]
 MENTIONS = {edge[1:3]: edge[3] for edge in CONTENTS["edges"] if edge[0] == "MENTIONS"}
-SPECIAL = {"paths": {"other": "term7"}, "code-words": {"term": "term3"}}
+SPECIAL = {
+    "paths": {"other": "term7"},
+    "code-words": {"term": "term3"},
+    "shared-identifiers": {"max_authors": 5},
+    "shared-identifiers-sources": {"max_sources": 6},
+}
 """Values for which these queries have several rows."""
 
 
 def by(score, rows):
     return sorted(rows, key=lambda row: (-row[score], row.get("term"), row.get("id"), row.get("hash")))
+
+
+def by_npmi(rows):
+    return sorted(rows, key=lambda row: (-row["npmi"], -row["weight"], row["term"], row.get("other")))
 
 
 def top_terms():
@@ -30,7 +39,7 @@ def neighbours():
 
 
 def associates():
-    return by("npmi", (row for row in neighbours() if row["weight"] >= 3 and row["npmi"] > 0))
+    return by_npmi(row for row in neighbours() if row["weight"] >= 3 and row["npmi"] > 0)
 
 
 def similar():
@@ -83,7 +92,7 @@ def bridges():
         for _, a, b, weight, npmi in (edge for edge in CONTENTS["edges"] if edge[0] == "CO_OCCURS")
         if weight >= 5 and npmi > 0 and TERMS[a]["community"] != TERMS[b]["community"]
     )
-    return by("npmi", rows)
+    return by_npmi(rows)
 
 
 def bridge_terms():
@@ -144,10 +153,103 @@ def term_documents():
 
 def term_authors():
     counts = {}
-    for row in term_documents():
-        counts.setdefault(DOCUMENTS[row["hash"]]["author"], []).append(row["mentions"])
+    for author, key, *_ in edges_of("WROTE"):
+        if (key, TERM) in MENTIONS:
+            counts.setdefault(author, []).append(MENTIONS[key, TERM])
     rows = ({"author": author, "documents": len(each), "mentions": sum(each)} for author, each in counts.items())
     return sorted(rows, key=lambda row: (-row["documents"], -row["mentions"], row["author"]))
+
+
+def edges_of(kind):
+    return [edge[1:] for edge in CONTENTS["edges"] if edge[0] == kind]
+
+
+def details(key, *names):
+    return {name: DOCUMENTS[key].get(name) for name in ("id", "hash", *names)}
+
+
+def holders(kind):
+    """How often each document mentions or contains `TERM`."""
+    return {key: count for key, text, count in edges_of(kind) if text == TERM}
+
+
+def posts_by(column, documents):
+    """The posts of some documents, added up for each author or source."""
+    posts = edges_of("WROTE") if column == "author" else [(b, a, *rest) for a, b, *rest in edges_of("FOUND_IN")]
+    groups = {}
+    for name, key, copies, first in posts:
+        if key in documents:
+            groups.setdefault(name, []).append((copies, first))
+    return [
+        {column: name, "documents": len(each), "posts": sum(copies for copies, _ in each)}
+        | {"first": min((first for _, first in each if first), default=None)}
+        for name, each in sorted(groups.items())
+    ]
+
+
+def earliest_first(date, rows):
+    return sorted(rows, key=lambda row: (not row[date], row[date], row.get("source"), row.get("id"), row.get("hash")))
+
+
+def identifier_authors():
+    return by("posts", posts_by("author", holders("CONTAINS")))
+
+
+def identifier_documents():
+    rows = (details(key, "title", "author", "date") | {"mentions": n} for key, n in holders("CONTAINS").items())
+    return by("mentions", rows)
+
+
+def identifier_spread():
+    return earliest_first("first", posts_by("source", holders("CONTAINS")))
+
+
+def term_spread():
+    return earliest_first("first", posts_by("source", holders("MENTIONS")))
+
+
+def term_origin():
+    posts = (post for post in edges_of("FOUND_IN") if post[0] in holders("MENTIONS") and post[3])
+    return earliest_first(
+        "date", (details(key, "title") | {"source": name, "date": date} for key, name, _, date in posts)
+    )
+
+
+def author_documents():
+    posts = (post for post in edges_of("WROTE") if post[0] == TERM)
+    return earliest_first("date", (details(key, "title") | {"date": date, "posts": n} for _, key, n, date in posts))
+
+
+def author_identifiers():
+    written = {row["hash"] for row in author_documents()}
+    counts = Counter(text for key, text, _ in edges_of("CONTAINS") if key in written)
+    rows = (
+        {"identifier": text, "kind": "domain", "documents": n, "in_corpus": CONTENTS["Identifier"][text]["documents"]}
+        for text, n in counts.items()
+    )
+    return sorted(rows, key=lambda row: (-row["documents"], row["in_corpus"], row["identifier"]))
+
+
+def shared_identifiers(column="author", most=SPECIAL["shared-identifiers"]["max_authors"]):
+    shared = {}
+    for text in CONTENTS["Identifier"]:
+        posts = posts_by(column, {key for key, held, _ in edges_of("CONTAINS") if held == text})
+        for pair in combinations([row[column] for row in posts], 2) if len(posts) <= most else ():
+            shared.setdefault(pair, []).append(text)
+    rows = (
+        {column: a, "other": b, "identifiers": len(each), "example": min(each)}
+        for (a, b), each in sorted(shared.items())
+    )
+    return by("identifiers", rows)
+
+
+def shared_identifiers_sources():
+    return shared_identifiers("source", SPECIAL["shared-identifiers-sources"]["max_sources"])
+
+
+def verdicts():
+    rows = TABLES.overlay.judged_documents.filter(name=TERM).sort("time", descending=True)
+    return [details(row.pop("subject")) | row for row in rows.drop("name").to_dicts()]
 
 
 def document_terms():

@@ -1,35 +1,49 @@
-"""A loopback relay to the test server, whose connections can be cut."""
+"""A loopback relay to the test server, which stands in for a firewall or a failing network."""
 
 import select
 import socket
 import socketserver
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 
-@contextmanager
-def relay(uri, *, cut_at):
-    """The URI of a relay that dies for good when a client sends the bytes `cut_at`."""
-    target, cut = urlsplit(uri), threading.Event()
+class Relay(socketserver.ThreadingTCPServer):
+    """When a client sends the bytes `cut_at`, it closes every connection: for good, or just once if it `recovers`."""
 
-    class Handler(socketserver.BaseRequestHandler):
-        def handle(self):
-            with suppress(OSError), socket.create_connection((target.hostname, target.port)) as server:
-                peer = {self.request: server, server: self.request}
-                while not cut.is_set():
-                    for sender in select.select(list(peer), [], [], 0.05)[0]:
-                        data = sender.recv(1 << 16)
-                        if sender is self.request and cut_at in data:
-                            cut.set()
-                        if not data or cut.is_set():
-                            return
-                        peer[sender].sendall(data)
+    def __init__(self, uri, *, cut_at=None, recovers=False, tls=None):
+        super().__init__(("127.0.0.1", 0), None)
+        self.uri, self.cuts = f"bolt://127.0.0.1:{self.server_address[1]}", 0
+        self._target, self._cut_at, self._recovers, self._tls = urlsplit(uri), cut_at, recovers, tls
+        self._forgettings, self._is_closed = 0, False
+        threading.Thread(target=self.serve_forever, args=(0.05,)).start()
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as listener:
-        threading.Thread(target=listener.serve_forever, args=(0.05,)).start()
-        try:
-            yield f"bolt://127.0.0.1:{listener.server_address[1]}"
-        finally:
-            cut.set()
-            listener.shutdown()
+    def __exit__(self, *_):
+        self._is_closed = True
+        self.shutdown()
+        self.server_close()
+
+    def forget_connections(self):
+        """Drop whatever is sent on the connections that are open now, without a word to either end."""
+        self._forgettings += 1
+
+    def finish_request(self, request, _):
+        if self._recovers or not self.cuts:
+            with (
+                suppress(OSError),
+                socket.create_connection((self._target.hostname, self._target.port)) as server,
+                self._tls.wrap_socket(request, server_side=True) if self._tls else request as client,
+            ):
+                self._relay(client, server)
+
+    def _relay(self, client, server):
+        peer, cuts, forgettings = {client: server, server: client}, self.cuts, self._forgettings
+        while not self._is_closed and cuts == self.cuts:
+            for sender in select.select(list(peer), [], [], 0.05)[0]:
+                data = sender.recv(1 << 16)
+                if sender is client and self._cut_at and self._cut_at in data and not self.cuts:
+                    self.cuts += 1
+                if not data or cuts != self.cuts:
+                    return
+                if forgettings == self._forgettings:
+                    peer[sender].sendall(data)

@@ -35,7 +35,7 @@ def test_a_parameter_stays_text(store, text):
 def test_nodes_relationships_and_paths_have_one_shape(store_of):
     tables = graph([("a", "b", 2)])
     store = store_of(tables)
-    marks = {"workspace": store.name(), "build": tables.build}
+    marks = {"workspace": store.name(), "build": "current"}
     a, b = ({"labels": ["Term"], "properties": row | marks} for row in tables.terms.to_dicts())
     edge = {"type": "CO_OCCURS", "properties": {"weight": 2, "npmi": 0.25, "termweave": True}}
     edge |= {end: {"labels": ["Term"], "key": {"text": text}} for end, text in (("start", "a"), ("end", "b"))}

@@ -29,7 +29,7 @@ def test_an_imported_database_is_one_that_termweave_can_go_on_with(tmp_path):
     tables = replace(tables, documents=tables.documents.with_columns(title=pl.Series(FORMULAS * 2)))
     write_import_files(tmp_path, tables, workspace_id="id", name="it's", home=HOME)
     for file in tmp_path.glob("*.csv"):
-        assert all(dtype.is_numeric() or dtype == pl.Boolean for dtype in pl.read_csv(file).dtypes)
+        assert all(dtype != pl.String for dtype in pl.read_csv(file, try_parse_dates=True).dtypes)
     assert {file.suffix for file in tmp_path.iterdir()} == {".csv", ".gz", ".args"}
     with (
         temporary_server(tmp_path) as (uri, password),
@@ -37,7 +37,7 @@ def test_an_imported_database_is_one_that_termweave_can_go_on_with(tmp_path):
     ):
         assert store.name() == "it's"
         assert contents(store) == as_imported(expected(tables))
-        assert store.load(tables) is False
+        assert store.load(tables) == 1  # The importer dropped some documents' empty lists.
         assert contents(store) == expected(tables)
         store.publish(overlay("2"))
         assert contents(store) == expected(replace(tables, overlay=overlay()))

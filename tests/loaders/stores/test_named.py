@@ -1,13 +1,21 @@
 """Each named query, on both stores, against an answer computed in Python."""
 
+import io
+import re
+import zipfile
+
 import pytest
 
 from termweave.cypher import library
 from termweave.loaders.errors import InputError
+from termweave.loaders.stores import browser
+from termweave.loaders.stores.embedded.writer import update_embedded
 from termweave.loaders.stores.named import for_browser, run_named
+from termweave.loaders.stores.server.values import plain
+from termweave.loaders.stores.statements import Statement
 
 from . import named_answers
-from .graphs import HOSTILE
+from .graphs import HOSTILE, overlay
 from .named_answers import OTHER, SPECIAL, TABLES, TERM
 
 
@@ -16,7 +24,16 @@ def answer(name):
 
 
 def values(name):
-    given = {"term": TERM, "other": OTHER, "name": TERM, "label": TERM, "id": TERM, "min_documents": 2}
+    given = {
+        "term": TERM,
+        "other": OTHER,
+        "name": TERM,
+        "label": TERM,
+        "id": TERM,
+        "author": TERM,
+        "identifier": TERM,
+        "min_documents": 2,
+    }
     return {key: value for key, value in given.items() if key in library()[name].parameters} | SPECIAL.get(name, {})
 
 
@@ -33,22 +50,42 @@ def test_rows_match_python(store, name):
     assert run(store, name, top="2") == rows[:2]
 
 
-@pytest.mark.neo4j
-def test_excluded_terms_are_left_out(server, analyst):
-    server.load(TABLES)
-    exclude = "MATCH (t:Term {workspace: $w}) REMOVE t:Excluded WITH t WHERE t.text = $text SET t:Excluded"
+def test_excluded_terms_are_left_out(store_of):
+    store, stated = store_of(TABLES), []
+
+    def exclude(text):
+        statement = Statement("excluded", text)
+        if store.dialect == "neo4j":
+            store.steer([statement], [other for other in stated if other != statement])
+        else:
+            update_embedded(store.path, overlay(statements=[statement]), store.name(), ["statements"], {})
+        stated[:] = [statement]
+
     for name in library():
         if excluded := answer(name)[0].get("term"):
-            analyst(exclude, text=excluded)
-            rows = run(server, name, top=0)
+            exclude(excluded)
+            rows = run(store, name, top=0)
             if name == "bridge-terms":  # Its other rows lose their edges to the term.
                 assert excluded not in [row["term"] for row in rows]
             else:
                 assert rows == [row for row in answer(name) if excluded not in (row["term"], row.get("other"))]
     through = answer("paths")[0]["path"].split(" > ")[1]
-    analyst(exclude, text=through)
-    assert run(server, "paths") == named_answers.paths(without=[through])
-    assert sum(row["size"] for row in run(server, "communities")) == len(TABLES.terms) - 1
+    exclude(through)
+    assert run(store, "paths") == named_answers.paths(without=[through])
+    assert sum(row["size"] for row in run(store, "communities")) == len(TABLES.terms) - 1
+
+
+@pytest.mark.neo4j
+def test_every_favourite_for_neo4j_browser_runs(server, neo4j_server):
+    server.load(TABLES)
+    server.steer([Statement("same_as", "term1", "term2")])
+    favourites = zipfile.Path(io.BytesIO(browser.files(server.name())["termweave-queries.zip"]), "termweave/")
+    assert {file.stem for file in favourites.iterdir()} == {*library(), *library("browser")}
+    for file in favourites.iterdir():
+        cypher = file.read_text(encoding="utf-8")
+        given = {"other": OTHER} | SPECIAL.get(file.stem, {})
+        needed = {name: given.get(name, TERM) for name in re.findall(r":param (\w+)", cypher)}
+        assert neo4j_server.driver.execute_query(cypher, needed).records, file.stem
 
 
 @pytest.mark.neo4j
@@ -59,7 +96,7 @@ def test_each_query_can_be_pasted_with_its_values(server, neo4j_server):
 
     server.load(TABLES)
     for name in library():
-        assert [row[0] for row in pasted(name)] == [next(iter(row.values())) for row in run(server, name, top=0)]
+        assert [plain(row[0]) for row in pasted(name)] == [next(iter(row.values())) for row in run(server, name, top=0)]
     for text in HOSTILE:
         assert [row.data() for row in pasted("neighbours", term=text)] == run(server, "neighbours", term=text, top=0)
 

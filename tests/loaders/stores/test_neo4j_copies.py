@@ -29,9 +29,9 @@ def original(server, analyst):
 
 def test_a_copy_costs_the_original_nothing(original, open_server, analyst, workspace):
     copy = open_server(home=ELSEWHERE, released_build=NEWER.build)
-    assert (copy.is_copy(), original.is_copy(), copy.loaded_build(), copy.words()) == (True, False, None, [])
+    assert (copy.is_copy(), original.is_copy(), copy.loaded_build(), copy.keys()) == (True, False, None, {})
     copy.publish(overlay(expansions=[("job", [], "auto", [], "")]))
-    copy.forget(documents_kept=[], terms=["a"])
+    copy.forget(documents_kept=[], erased={"Term": ["a"]})
     copy.drop()
     copy.load(OLDER)
     assert copy.name().startswith(f"{workspace}-")
@@ -80,7 +80,7 @@ def test_copied_nodes_are_the_analysts_own(server, analyst):
     server.load(graph([], texts=["former"]))
     analyst("MATCH (t:Term {workspace: $w}) SET t.note = 1")
     server.load(TABLES)
-    answers = {name: run(server, name, top=0) for name in library()}, server.terms(None).rows(), server.words()
+    answers = {name: run(server, name, top=0) for name in library()}, server.terms(None).rows(), server.keys()
     for label, key in (("Term", "text"), ("Document", "hash"), ("Expansion", "name"), ("FormerTerm", "text")):
         analyst(f"""MATCH (n:{label} {{workspace: $w}}) WITH collect(n) AS nodes UNWIND nodes AS n
             CREATE (c:{label}), (other:Case)
@@ -94,11 +94,11 @@ def test_copied_nodes_are_the_analysts_own(server, analyst):
     assert (
         {name: run(server, name, top=0) for name in library()},
         server.terms(None).rows(),
-        server.words(),
+        server.keys(),
     ) == answers
     assert not server.load(TABLES)
     server.load(replace(TABLES, build="next", overlay=overlay()))
-    server.forget(documents_kept=[], terms=["former mine"])
+    server.forget(documents_kept=[], erased={"Term": ["former mine"]})
     assert analyst(copies) == before
     server.drop()
     assert [row[:3] for row in analyst(copies)] == [row[:3] for row in before]
@@ -108,16 +108,25 @@ def test_copied_edges_are_the_analysts_own(server, analyst):
     server.load(TABLES)
     analyst("""MATCH (a {workspace: $w})-[r]->(b) WITH collect([a, r, b]) AS edges UNWIND edges AS edge
         WITH edge[0] AS a, edge[1] AS r, edge[2] AS b CREATE (a)-[copy:$(type(r))]->(b) SET copy = properties(r)""")
-    doubled = sorted(2 * expected(TABLES)["edges"])
-    assert not server.load(TABLES)
+    doubled = sorted(2 * expected(TABLES)["edges"], key=repr)
     for build in ("second", "third"):
         server.load(replace(TABLES, build=build))
         assert contents(server)["edges"] == doubled
+    server.load(replace(TABLES, co_occurs=TABLES.co_occurs.clear()))
+    assert set(contents(server)["edges"]) == set(doubled)
 
 
-def test_a_graph_whose_ids_changed_can_be_marked_again(original, analyst):
-    analyst("MATCH (n {workspace: $w}) OPTIONAL MATCH (n)-[r]->() SET n.termweave_id = -1, r.termweave_id = -1")
-    analyst("MATCH (w:TermweaveWorkspace {workspace_id: $w}) REMOVE w.termweave_id")
-    assert original.words() == ["a", "b"]
-    assert not original.load(NEWER)
-    assert analyst(NOTES) == [(3,)]
+def test_an_edge_that_is_copied_to_other_ends_is_the_analysts_own(server, analyst):
+    server.load(graph([("a", "b", 1)], texts=list("abc")))
+    analyst("""MATCH (a:Term {workspace: $w})-[r]->(b), (c:Term {workspace: $w, text: 'c'})
+        CREATE (b)-[back:CO_OCCURS]->(a), (a)-[on:CO_OCCURS]->(c) SET back = properties(r), on = properties(r)""")
+    server.load(graph([], texts=list("abc")))
+    assert [edge[1:3] for edge in contents(server)["edges"]] == [("a", "c"), ("b", "a")]
+
+
+def test_a_copy_does_not_stand_in_the_way_of_a_new_term(original, analyst):
+    analyst("MATCH (a:Term {workspace: $w, text: 'a'}) CREATE (c:Term) SET c = a {.*, text: 'c', own: true}")
+    original.load(OLDER)
+    found = analyst("MATCH (c:Term {workspace: $w, text: 'c'}) RETURN c.own AS own, COUNT { (c)--() } ORDER BY own")
+    assert found == [(True, 0), (None, 1)]
+    analyst("MATCH (c:Term {workspace: $w, own: true}) DELETE c")  # Other tests bring back format 1's constraint.

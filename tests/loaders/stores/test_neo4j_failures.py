@@ -1,15 +1,22 @@
 """Loads that die, and servers that cannot be used."""
 
+import re
 import socket
+import ssl
+import time
 import traceback
 
 import pytest
+import trustme
 
+from termweave.cypher import library, statement
+from termweave.cypher.files import FOLDER
 from termweave.loaders.errors import StoreError
 from termweave.loaders.stores.server import Neo4jStore, connection
+from termweave.loaders.stores.statements import Statement
 
-from .graphs import HOME, contents, expected, sample
-from .proxy import relay
+from .graphs import HOME, contents, expected, overlaid, sample
+from .proxy import Relay
 
 needs_server = pytest.mark.neo4j
 
@@ -21,36 +28,116 @@ def annotated(server, analyst):
     return server
 
 
-def assert_whole_and_recovers(store, analyst, seed):
-    assert contents(store) == expected(sample(seed))
+def assert_recovers(store, analyst):
     assert analyst("MATCH (t:Excluded {workspace: $w}) RETURN t:Term, t.text") == [(True, "term1")]
+    assert store.statements().excluded == ("term1",)
     store.load(sample(1))
     assert contents(store) == expected(sample(1))
-    assert analyst("MATCH (n {workspace: $w}) RETURN count(n), sum(toInteger(n:Excluded))") == [(31, 1)]
+    assert analyst("MATCH (n {workspace: $w}) RETURN count(n), sum(toInteger(n:Excluded))") == [(52, 1)]
+    assert analyst("MATCH (n:TermweaveWriter {workspace_id: $w}) RETURN n") == []
 
 
 @needs_server
 @pytest.mark.parametrize(
-    ("statement", "moment", "seed"),
+    ("fatal", "moment", "seed"),
     [
-        ("stage_edges", "committed", 0),
-        ("move_additions", "open", 0),
+        ("create_edges", "open", 0),
+        ("delete_former", "open", 0),
         ("make_version_odd", "committed", 0),
-        ("promote", "committed", 1),
-        ("delete_edges", "committed", 1),
+        ("create_edges", "committed", 1),
     ],
 )
-def test_a_killed_load_leaves_a_whole_graph(annotated, analyst, kill, statement, moment, seed):
-    kill(statement, moment)
-    assert_whole_and_recovers(annotated, analyst, seed)
+def test_a_killed_reload_leaves_a_whole_graph(annotated, analyst, kill, fatal, moment, seed):
+    kill(fatal, moment)
+    assert contents(annotated) == expected(sample(seed))
+    assert_recovers(annotated, analyst)
 
 
 @needs_server
-@pytest.mark.parametrize("cut_at", [b"CREATE (a)-[r:MENTIONS", b"REMOVE n:TermweaveStaged", b"counter + 1"])
-def test_a_cut_connection_leaves_the_previous_graph(annotated, open_server, analyst, neo4j_server, cut_at):
-    with relay(neo4j_server.uri, cut_at=cut_at) as uri, pytest.raises(StoreError, match="Cannot reach"):
-        open_server(uri).load(sample(1))
-    assert_whole_and_recovers(annotated, analyst, 0)
+@pytest.mark.parametrize("fatal", ["drop_edges", "create_edges"])
+def test_a_killed_large_reload_is_marked_and_finished_by_the_next(annotated, analyst, kill, fatal):
+    kill(fatal, "batched")
+    with pytest.raises(StoreError, match=r"not whole.*termweave build"):
+        contents(annotated)
+    assert_recovers(annotated, analyst)
+
+
+@needs_server
+@pytest.mark.parametrize("cut_at", [b"CREATE (a)-[:MENTIONS", b"counter + 1"])
+def test_a_server_that_is_lost_leaves_the_previous_graph(
+    annotated, open_server, analyst, neo4j_server, cut_at, monkeypatch
+):
+    monkeypatch.setattr(connection, "_RETRY_SECONDS", 0)
+    with Relay(neo4j_server.uri, cut_at=cut_at) as relay, pytest.raises(StoreError, match="Cannot reach"):
+        open_server(relay.uri).load(sample(1))
+    assert contents(annotated) == expected(sample())
+    assert_recovers(annotated, analyst)
+
+
+@needs_server
+@pytest.mark.parametrize("first_load", [True, False])
+def test_a_load_goes_on_when_its_connections_are_cut(server, open_server, neo4j_server, first_load):
+    """To the driver, this is as when a leader steps down: the transaction is lost, and a new connection works."""
+    if not first_load:
+        server.load(sample())
+    with Relay(neo4j_server.uri, cut_at=b"CREATE (a)-[:MENTIONS", recovers=True) as relay:
+        open_server(relay.uri).load(sample(1))
+    assert relay.cuts == 1
+    assert contents(server) == expected(sample(1))
+
+
+@needs_server
+@pytest.mark.parametrize("defence", ["_LIFETIME_SECONDS", "_IDLE_SECONDS"])
+def test_a_connection_that_a_firewall_forgot_does_not_fail_the_next_call(
+    annotated, open_server, neo4j_server, monkeypatch, defence
+):
+    monkeypatch.setattr(connection, defence, 0.2)
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 1)
+    with Relay(neo4j_server.uri) as relay:
+        store = open_server(relay.uri)
+        relay.forget_connections()
+        time.sleep(0.3)
+        assert store.query("RETURN 1 AS one", {}, timeout=30) == [{"one": 1}]
+
+
+@needs_server
+def test_tls_needs_a_trusted_certificate_for_the_servers_name(annotated, open_server, neo4j_server, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with Relay(neo4j_server.uri, tls=context) as relay, authority.cert_pem.tempfile() as trusted:
+        secure = relay.uri.replace("bolt:", "bolt+s:")
+        with pytest.raises(StoreError, match="SSL_CERT_FILE"):
+            open_server(secure)
+        with pytest.raises(StoreError, match=r"\+s only if it uses TLS"):
+            open_server(relay.uri)
+        assert open_server(relay.uri.replace("bolt:", "bolt+ssc:")).loaded_build() == sample().build
+        monkeypatch.setenv("SSL_CERT_FILE", trusted)
+        assert contents(open_server(secure)) == expected(sample())
+        with pytest.raises(StoreError, match="another name"):
+            open_server(secure.replace("127.0.0.1", "localhost"))
+
+
+@needs_server
+def test_the_server_finds_nothing_deprecated_in_any_statement(server, neo4j_server, monkeypatch):
+    used, run = {}, connection.Transaction.run
+
+    def noting(self, name, parts=None, /, **values):
+        used[name] = statement(name, "neo4j", **(parts or {})), values
+        return run(self, name, parts, **values)
+
+    monkeypatch.setattr(connection.Transaction, "run", noting)
+    for tables in (sample(size=14), overlaid(sample(1))):
+        server.load(tables)
+    server.steer([Statement("same_as", "term1", "new"), Statement("excluded", "term2")])
+    server.centrality(None)
+    server.forget(documents_kept=[], erased={"Term": ["term1"]})
+    server.drop()
+    statements = [*used.values(), *((query.text("neo4j"), {}) for query in library().values())]
+    with neo4j_server.driver.session(notifications_min_severity="INFORMATION") as session:
+        for cypher, values in [("MATCH (n) RETURN id(n)", {}), *statements]:
+            notes = session.run(f"EXPLAIN {cypher}", values).consume().gql_status_objects
+            assert any(note.raw_classification == "DEPRECATION" for note in notes) == ("RETURN id(n)" in cypher), cypher
+    assert not [file for file in FOLDER.rglob("*.cypher") if re.search(r"\bid\(", file.read_text(encoding="utf-8"))]
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])

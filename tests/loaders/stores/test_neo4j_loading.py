@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from termweave.loaders.errors import StoreError
-from termweave.loaders.stores.server import leftovers, staging
+from termweave.loaders.stores.server import comparing, loading, writing
 from termweave.loaders.stores.server.connection import Connection
 
 from .graphs import contents, document, expected, former, graph, labels, overlaid, sample
@@ -20,11 +22,14 @@ D = "(d:Document {workspace: $w, hash: 'd'})"
 FULL = graph([("a", "b", 1), ("b", "c", 2)], documents=[document("d")], mentions=[("d", "a", 1)])
 REORDERED = graph([("a", "b", 5), ("b", "c", 6)], texts=list("cba"), documents=[document("d")])
 WITHOUT_A = graph([("b", "c", 3)])
+SAMPLE_LABELS = {"Term": 21, "Document": 10, "Identifier": 9, "Author": 5, "Source": 7}
 
 
-def test_a_reload_gives_the_same_graph_and_leaves_nothing_behind(server, analyst, monkeypatch):
-    monkeypatch.setattr(staging, "NODE_BATCH", 8)
-    monkeypatch.setattr(staging, "EDGE_BATCH", 60)
+@pytest.mark.parametrize("most_at_once", [0, 10_000], ids=["batches", "one transaction"])
+def test_a_reload_gives_the_same_graph_and_leaves_nothing_behind(server, analyst, monkeypatch, most_at_once):
+    monkeypatch.setattr(writing, "BATCH", 20)
+    monkeypatch.setattr(comparing, "EDGES_AT_ONCE", 60)
+    monkeypatch.setattr(loading, "MOST_AT_ONCE", most_at_once)
     assert (server.name(), server.loaded_build()) == (None, None)
     steps = []
     assert server.load(sample(), lambda *step: steps.append(step))
@@ -35,7 +40,28 @@ def test_a_reload_gives_the_same_graph_and_leaves_nothing_behind(server, analyst
     assert server.load(sample())
     assert not server.load(sample())
     assert contents(server) == expected(sample())
-    assert labels(analyst) == {"Term": 21, "Document": 10}
+    assert labels(analyst) == SAMPLE_LABELS
+
+
+def test_a_reload_writes_only_what_changed_and_keeps_every_identity(server, analyst):
+    identities = """MATCH (n {workspace: $w}) RETURN elementId(n) UNION
+        MATCH ({workspace: $w})-[r]->() RETURN elementId(r) AS `elementId(n)`"""
+    server.load(FULL)
+    before = set(analyst(identities))
+    grown = graph([("a", "b", 1), ("b", "c", 3), ("c", "z", 1)], documents=[document("d")], mentions=[("d", "a", 1)])
+    assert server.load(grown) == 3  # A weight, a term and its edge.
+    assert contents(server) == expected(grown)
+    assert len(set(analyst(identities)) - before) == 2
+    assert set(analyst(identities)) > before
+
+
+@settings(max_examples=8, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(st.integers(0, 1000), st.integers(5, 15))
+def test_any_reload_equals_a_load_from_nothing(server, seed, size):
+    tables = overlaid(sample(seed, size))
+    server.load(tables)
+    assert contents(server) == expected(tables)
+    assert not server.load(tables)
 
 
 @pytest.mark.parametrize("damage", [f"MATCH {A} DETACH DELETE a", f"MATCH {B}-[r]->() DELETE r"])
@@ -50,7 +76,7 @@ CHANGES = [
     "MATCH (:Term {workspace: $w})-[r:CO_OCCURS]->() WITH r LIMIT 1 SET r.weight = 99999",
     "MATCH (:Term {workspace: $w})-[r:CO_OCCURS]->() WITH r LIMIT 1 SET r.npmi = r.npmi + 1e-12",
     "MATCH (:Term {workspace: $w})-[r:SIMILAR_TO]->() WITH r LIMIT 1 SET r.similarity = 'high'",
-    "MATCH (:Document {workspace: $w})-[r]->() WITH r LIMIT 1 REMOVE r.count",
+    "MATCH (:Document {workspace: $w})-[r:MENTIONS]->() WITH r LIMIT 1 REMOVE r.count",
     """MATCH (a:Term {workspace: $w})-[r:CO_OCCURS]->(), (a)-[s:CO_OCCURS]->() WHERE r.weight < s.weight
        WITH r, s, r.weight AS low LIMIT 1 SET r.weight = s.weight SET s.weight = low""",
     """MATCH (a:Term {workspace: $w, text: 'term1'}), (b:Term {workspace: $w, text: 'term7'})
@@ -59,6 +85,7 @@ CHANGES = [
     "MATCH (t:Term {workspace: $w, text: 'term1'}) SET t.build = 'mine'",
     "MATCH (t:Term {workspace: $w, text: 'term1'}) SET t.pagerank = [1] REMOVE t.termweave_id",
     "MATCH (d:Document {workspace: $w, hash: 'h1'}) SET d.date = date(), d.predicted = 'x' REMOVE d.title",
+    "MATCH (:Author {workspace: $w})-[r]->() WHERE r.first IS NOT NULL SET r.first = datetime(r.first), r.copies = 1.0",
     "MATCH (e:Expansion {workspace: $w})-[f]->() SET e.seeds = ['x'], f.rank = 0",
 ]
 
@@ -71,7 +98,7 @@ def test_a_change_to_our_own_properties_is_overwritten(server, analyst, change):
     assert contents(server) != expected(tables) or "build" in change
     server.load(tables)
     assert contents(server) == expected(tables)
-    assert labels(analyst) == {"Term": 21, "Document": 10, "Expansion": 3}
+    assert labels(analyst) == SAMPLE_LABELS | {"Expansion": 3}
     assert len(server.terms(None)) == 21
     assert not server.load(tables)
 
@@ -82,7 +109,7 @@ def test_scores_computed_from_changed_weights_do_not_outlast_a_load(server, anal
     analyst(f"MATCH {A}-[r:CO_OCCURS]-{B} SET r.weight = 99999")
     assert not server.centrality(None).equals(before)
     analyst(f"MATCH {A}-[r:CO_OCCURS]-{B} SET r.weight = 1")
-    assert not server.load(FULL)
+    server.load(FULL)
     assert server.terms(None).equals(before)
 
 
@@ -144,7 +171,7 @@ def test_foreign_nodes_are_never_touched(server, analyst):
     assert server.centrality(None)["text"].to_list() == ["a", "b", "c"]
     analyst(f"MATCH {C} SET c.note = 1")
     server.load(WITHOUT_A)
-    server.forget(documents_kept=[], terms=["a"])
+    server.forget(documents_kept=[], erased={"Term": ["a"]})
     server.drop()
     assert analyst(everything) == before
     assert analyst("MATCH (n) WHERE $w IN [n.workspace, n.workspace_id] RETURN count(n)") == [(4,)]
@@ -188,20 +215,31 @@ def test_terms_and_documents_that_vanish_get_their_additions_back(server, analys
     assert labels(analyst) == {"Term": 3, "Document": 1, "Excluded": 1, "Read": 1}
 
 
-def test_an_addition_that_lands_on_a_retired_node_is_kept(server, analyst):
-    def late(step, done, total):
-        if step == leftovers.STEP:
-            analyst("MATCH (a:TermweaveRetired {workspace: $w, text: 'a'}) SET a.note = 'late'")
+def once_compared(action):
+    """A progress function that acts once, when a load has read the whole graph and not yet written."""
+    pending = [action]
+    return lambda step, done, total: step == comparing.STEP and done == total and pending and pending.pop()()
 
+
+def test_an_addition_that_is_made_during_a_load_is_kept(server, analyst):
     server.load(FULL)
-    server.load(REORDERED, late)
-    assert analyst(f"MATCH {A} RETURN a.note") == [("late",)]
+    server.load(
+        WITHOUT_A, once_compared(lambda: analyst(f"MATCH {A}-[r:CO_OCCURS]-() SET a.note = 'late', r.note = 1"))
+    )
+    server.load(FULL)
+    assert analyst(f"MATCH {A}-[r:CO_OCCURS]-() RETURN a.note, r.note") == [("late", 1)]
 
 
-def test_a_newer_load_takes_over(server, open_server, analyst):
+@pytest.mark.parametrize("most_at_once", [0, 10_000], ids=["batches", "one transaction"])
+def test_a_newer_load_takes_over(server, open_server, analyst, monkeypatch, most_at_once):
+    monkeypatch.setattr(loading, "MOST_AT_ONCE", most_at_once)
+    server.load(WITHOUT_A)
+    overtaking = [FULL]
+
     def overtake(step, done, total):
-        if done:
-            open_server().load(FULL)
+        is_due = step == comparing.STEP if most_at_once else step == writing.STEP and done > 20
+        if is_due and overtaking:
+            open_server().load(overtaking.pop())
 
     with pytest.raises(StoreError, match="newer load"):
         server.load(sample(), overtake)
@@ -209,17 +247,15 @@ def test_a_newer_load_takes_over(server, open_server, analyst):
     assert labels(analyst) == {"Term": 3, "Document": 1}
 
 
-def test_a_load_whose_nodes_are_taken_away_fails_and_cleans_up(server, analyst):
-    def meddle(step, done, total):
-        analyst("""MATCH (n:TermweaveStaged {workspace: $w, text: 'term1'})
-            REMOVE n:TermweaveStaged SET n = {taken: $w}""")
-
+def test_a_load_whose_nodes_are_taken_away_fails_and_changes_nothing(server, analyst):
     server.load(FULL)
-    with pytest.raises(StoreError, match="previous graph is intact"):
-        server.load(sample(), meddle)
-    assert analyst("MATCH (n {taken: $w}) RETURN COUNT { (n)--() }") == [(0,)]
-    assert contents(server) == expected(FULL)
-    assert labels(analyst) == {"Term": 3, "Document": 1}
+    grown = graph([("a", "b", 1), ("a", "c", 1), ("b", "c", 2)], documents=[document("d")], mentions=[("d", "a", 2)])
+    with pytest.raises(StoreError, match="Load it again"):
+        server.load(grown, once_compared(lambda: analyst(f"MATCH {C} SET c = {{taken: $w}} REMOVE c:Term")))
+    assert analyst("MATCH (n {taken: $w}) RETURN COUNT { (n)--() }") == [(1,)]
+    assert server.loaded_build() == FULL.build
+    server.load(grown)
+    assert contents(server) == expected(grown)
 
 
 def test_a_reader_never_sees_a_mix(server, open_server):

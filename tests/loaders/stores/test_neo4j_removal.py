@@ -43,24 +43,24 @@ def everything(analyst):
 
 def assert_only_the_words_are_lost(server, analyst):
     assert "secret" not in everything(analyst)
-    assert server.words() == ["a", "b", "unrelated"]
+    assert server.keys()["Term"] == ["a", "b", "unrelated"]
     assert former(analyst, "Document") == [{"hash": "x", "note": 3}]
     assert former(analyst, "Term") == [{"text": "unrelated", "note": 1}]
     server.load(BEFORE)
     assert contents(server)["edges"] == expected(BEFORE)["edges"]
     assert analyst("""MATCH (e:Expansion {workspace: $w})-[f:FOUND]->(a)<-[m:MENTIONS]-(x:Document)-[:ABOUT]->(a)
         RETURN x.note, m.note, e.note, f.note""") == [(3, 4, 5, 6)]
-    assert server.additions_on(WORDS) == 0
+    assert server.additions_on({"Term": WORDS}) == 0
 
 
 def test_what_would_be_lost_is_counted(annotated):
-    assert annotated.words() == ["a", "b", "secret", "secret old", "unrelated"]
-    assert [annotated.additions_on(terms) for terms in ([], ["b"], ["secret"], WORDS)] == [0, 0, 3, 4]
+    assert annotated.keys()["Term"] == ["a", "b", "secret", "secret old", "unrelated"]
+    assert [annotated.additions_on({"Term": terms}) for terms in ([], ["b"], ["secret"], WORDS)] == [0, 0, 3, 4]
 
 
 def test_forgetting_leaves_a_readable_graph_that_the_next_load_completes(annotated, analyst):
     for _ in range(2):
-        annotated.forget(documents_kept={"d", "e"}, terms=WORDS)
+        annotated.forget(documents_kept={"d", "e"}, erased={"Term": WORDS})
         assert "secret" not in everything(analyst)
     assert annotated.terms(None)["text"].to_list() == ["a", "b"]
     assert [row["id"] for row in run_named(annotated, "term-documents", {"term": "a"}, timeout=30)] == ["d"]
@@ -70,26 +70,25 @@ def test_forgetting_leaves_a_readable_graph_that_the_next_load_completes(annotat
 
 
 def test_a_workspace_that_is_emptied_keeps_what_holds_no_removed_text(annotated, analyst):
-    annotated.forget(documents_kept=[], terms=WORDS)
+    annotated.forget(documents_kept=[], erased={"Term": WORDS})
     annotated.load(graph([]))
     assert labels(analyst) == {"FormerTerm": 2, "FormerDocument": 1, "FormerExpansion": 1}
     annotated.load(AFTER)
     assert_only_the_words_are_lost(annotated, analyst)
 
 
-@pytest.mark.parametrize(
-    "death", [("discard_terms", "open"), ("discard_terms", "committed"), ("delete_nodes", "committed")]
-)
+@pytest.mark.parametrize("death", [("erase_nodes", "open"), ("drop_edges", "batched"), ("erase_nodes", "batched")])
 def test_a_killed_removal_can_be_run_again(annotated, analyst, kill, death):
     kill(*death, *WORDS)
     assert "secret" in everything(analyst)
-    assert {"a", "b"} <= set(annotated.terms(None)["text"])
-    annotated.forget(documents_kept=[], terms=[word for word in annotated.words() if word in WORDS])
+    annotated.forget(documents_kept=[], erased={"Term": WORDS})
     assert_only_the_words_are_lost(annotated, analyst)
 
 
 def test_the_leftovers_of_a_killed_load_are_listed_and_cleared(server, analyst, kill):
-    kill("stage_edges", "committed")
-    assert "term1" in server.words()
-    server.forget(documents_kept=[], terms=[])
+    kill("create_edges", "committed")
+    assert "term1" in server.keys()["Term"]
+    server.forget(
+        documents_kept=[], erased={label: keys for label, keys in server.keys().items() if label != "Document"}
+    )
     assert labels(analyst) == {}

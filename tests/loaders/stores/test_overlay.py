@@ -51,7 +51,7 @@ def test_what_analysts_add_to_an_expansion_outlasts_saving_and_reloading(server,
     assert analyst("MATCH (t:FormerTerm {workspace: $w}) RETURN t.text") == [("c",)]
     server.load(path("a", "c", "b", **both))
     assert analyst(FOUND) == [("b", ["Term"], None), ("c", ["Term"], "mine")]
-    assert analyst("MATCH (e:Expansion:Reviewed {workspace: $w}) RETURN e.build") == [(server.loaded_build(),)]
+    assert analyst("MATCH (e:Expansion:Reviewed {workspace: $w}) RETURN e.build") == [("current",)]
     server.drop()
     assert analyst("MATCH (n {workspace: $w}) RETURN n.own") == [(True,)]
 
@@ -69,7 +69,7 @@ def test_additions_wait_for_an_expansion_or_its_term_to_return(server, analyst, 
     assert former(analyst, "Expansion") == ([] if absent else [{"name": "fire", "note": 1}])
     [(waiting,)] = analyst("MATCH ({workspace: $w})-[f:FORMER_FOUND]->() RETURN keys(f)")
     assert set(waiting) == {"note", "termweave", "termweave_id"}
-    server.publish(tables.overlay)
+    server.publish(overlay("3", **both))
     returned = "MATCH (c)-[:IN]->(e:Expansion {workspace: $w})-[f]->(c) RETURN e.seeds, e.note, type(f), f.rank, f.note"
     assert analyst(returned) == [(["a"], 1, "FOUND", 2, 2)]
 

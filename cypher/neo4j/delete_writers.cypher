@@ -1,0 +1,3 @@
+// Remove the nodes that a load's writers locked.
+MATCH (writer:TermweaveWriter {workspace_id: $id})
+DETACH DELETE writer
