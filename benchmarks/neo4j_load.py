@@ -4,7 +4,7 @@
 
 The usual recipe sends rows to UNWIND, 10,000 a batch, matches both ends by indexed text and MERGEs the edge.
 Each contender gets a new local server, warmed up by a small load of its own kind. termweave's time includes its
-constraints, its checks and the swap.
+constraints and its checks. With --alone, the recipe is left out.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 
 from termweave.loaders.stores.base import GraphTables, Home
-from termweave.loaders.stores.schema import DOCUMENT
+from termweave.loaders.stores.schema import EDGE_KINDS, NODE_KINDS
 
 RECIPE_BATCH = 10_000
 
@@ -37,13 +37,16 @@ def zipf_graph(terms: int, pairs: int, seed: int = 0) -> GraphTables:
     edges = edges.sort("source", "target").sample(pairs, seed=seed).sort("source", "target")
     counts = random.integers(1, 1000, terms)
     nodes = {"frequency": counts, "documents": counts, "tfidf": chance, "eigenvector": chance, "community": counts % 9}
+    absent = {kind.table: pl.DataFrame(schema=kind.properties) for kind in NODE_KINDS if kind.table != "terms"}
+    ends = {"source": pl.Int64, "target": pl.Int64}
+    absent |= {
+        kind.table: pl.LazyFrame(schema=ends | kind.properties) for kind in EDGE_KINDS if kind.table != "co_occurs"
+    }
     return GraphTables(
         build=f"zipf-{terms}-{pairs}-{seed}",
         terms=pl.DataFrame({"text": [f"term{row:07}" for row in range(terms)], **nodes}),
-        documents=pl.DataFrame(schema=DOCUMENT.properties),
         co_occurs=edges.with_columns(npmi=random.uniform(-1, 1, pairs)).lazy(),
-        similar_to=edges.clear().rename({"weight": "similarity"}).lazy(),
-        mentions=edges.clear().rename({"weight": "count"}).lazy(),
+        **absent,
     )
 
 
@@ -78,10 +81,12 @@ def main() -> None:
     parser.add_argument("--terms", type=int, default=20_000)
     parser.add_argument("--pairs", type=int, default=2_400_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--alone", action="store_true")
     options = parser.parse_args()
     warm_up, tables = zipf_graph(2000, 50_000, options.seed), zipf_graph(options.terms, options.pairs, options.seed)
     seconds = {}
-    for name, load in {"recipe": load_by_recipe, "termweave": load_by_termweave}.items():
+    contenders = {"termweave": load_by_termweave} | ({} if options.alone else {"recipe": load_by_recipe})
+    for name, load in contenders.items():
         with temporary_server() as (uri, password), neo4j.GraphDatabase.driver(uri, auth=("neo4j", password)) as driver:
             load(driver, warm_up, "WarmUp")
             start = time.perf_counter()
@@ -91,7 +96,9 @@ def main() -> None:
             if loaded != warm_up.size("co_occurs") + options.pairs:
                 raise SystemExit(f"{name} left {loaded} edges, which is not the number it was given.")
     figures = {f"{name}_seconds": round(value, 1) for name, value in seconds.items()}
-    print(json.dumps({**vars(options), **figures, "ratio": round(seconds["recipe"] / seconds["termweave"], 2)}))
+    if not options.alone:
+        figures["ratio"] = round(seconds["recipe"] / seconds["termweave"], 2)
+    print(json.dumps(vars(options) | figures))
 
 
 if __name__ == "__main__":

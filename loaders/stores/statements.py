@@ -124,7 +124,7 @@ class Statements:
     @property
     def fingerprint(self) -> str:
         """Names all that bears on the terms' scores."""
-        return hashlib.sha256(json.dumps([sorted(self.excluded), self.groups]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([*sorted(self.excluded), *self.groups]).encode()).hexdigest()
 
     @cached_property
     def _group_of(self) -> dict[str, tuple[str, ...]]:

@@ -54,11 +54,14 @@ class TermScores:
         return scores
 
     def _compute(self, method: StructureMethod) -> pl.DataFrame:
+        from termweave.service.graph.cooccurrence import adjacency, edge_table
         from termweave.service.graph.importance import importance
 
         edges, numbers = self._build.edges_among(self._snapshot.allowed), np.cumsum(self._snapshot.allowed) - 1
         edges = edges.with_columns(**{end: numbers[edges[end].to_numpy()] for end in ("source", "target")})
         terms = self._build.terms.filter(self._snapshot.allowed).select("text")
+        if self._among != "all":  # NPMI depends on the terms that are there.
+            edges = edge_table(adjacency(edges, len(terms)))
         return terms.with_columns(score=importance(method, edges, len(terms)))
 
     def _computed(self) -> list[StructureMethod]:

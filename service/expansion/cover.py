@@ -129,7 +129,9 @@ def family_of(seeds: Sequence[str], vocabulary: pl.Series, nearness: Floats) -> 
     [True, True, False, True]
     """
     stems = [seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))] for seed in seeds if " " not in seed]
-    family = vocabulary.str.contains_any(list(seeds)).to_numpy() & (nearness >= _FAMILY_NEARNESS)
+    family = vocabulary.str.contains_any(pl.Series(seeds, dtype=pl.String).implode()).to_numpy() & (
+        nearness >= _FAMILY_NEARNESS
+    )
     for stem in stems:
         family |= vocabulary.str.starts_with(stem).to_numpy() & (nearness >= _STEM_NEARNESS)
     return np.asarray(family & ~vocabulary.str.contains(" ", literal=True).to_numpy())

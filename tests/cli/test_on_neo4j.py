@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import uuid
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -63,9 +64,14 @@ def test_an_excluded_term_leaves_every_result_and_stays_out(on):
             assert term not in {step for row in rows for path in row["paths"] for step in path}
 
 
-def test_a_graph_that_is_behind_is_never_mixed_with_the_build(on):
+def test_a_graph_that_is_behind_gives_its_statements_and_nothing_else(on):
     assert on("build", "--window", 2, uri=None).status == 0
-    assert "Neo4j holds an earlier build" in on("expand", "rocket").err
+    on.cypher("MATCH (t:Term {workspace: $workspace, text: 'orbit'}) SET t:Excluded")
+    for command in (["expand", "rocket"], ["rank"]):
+        answered = on(*command)
+        assert "Neo4j holds an earlier build" in answered.err
+        assert answered.rows == on(*command, uri=None).rows
+        assert "orbit" not in answered.out
 
 
 def test_a_removed_source_leaves_the_graph(on, cli, neo4j_server, tmp_path):
@@ -89,7 +95,10 @@ def test_a_wrong_password_or_an_unreachable_server_is_one_message(on, monkeypatc
 
 
 NOTES = "MATCH (n {workspace: $workspace}) WHERE n.note IS NOT NULL RETURN n.note ORDER BY n.note"
-SECRETS = [{"id": f"secret-{n}", "text": about("quorzle", "rocket", noun)} for n, noun in enumerate(["orbit", "comet"])]
+SECRETS = [
+    {"id": f"secret-{n}", "author": "secret-author", "text": f"{about('quorzle', 'rocket', noun)} See secret-site.org"}
+    for n, noun in enumerate(["orbit", "comet"])
+]
 
 
 @pytest.fixture
@@ -123,9 +132,10 @@ def on_server(on, word):
 def test_a_removal_finds_the_server_and_asks_before_it_erases_a_note(on, noted, cli):
     assert "1 label(s), note(s) and link(s) on terms" in cli("remove", "secrets", "-w", noted.path).err
     assert on_server(on, "quorzle")
+    assert on_server(on, "'text': 'secret-site.org'")
     assert cli("remove", "secrets", "--yes", "-w", noted.path).status == 0
     assert not on_server(on, "quorzle")
-    assert not on_server(on, "secret-")
+    assert not on_server(on, "secret")
     assert notes(on) == ["document", "expansion", "former"]
     noted.add(SECRETS, source="secrets")
     noted.build()
@@ -203,6 +213,39 @@ def test_a_changed_weight_is_overwritten_by_the_next_build(on):
     assert scores(on("rank", "--top", 0)) == pytest.approx(before, abs=1e-9)
 
 
+def test_a_colleague_with_only_the_server_lists_queries_ranks_and_steers(on, cli, neo4j_server, tmp_path, monkeypatch):
+    (path,) = tmp_path.glob("case*")
+    monkeypatch.chdir(tmp_path.parent)
+
+    def colleague(*words, name=path.name):
+        return cli(*words, "--neo4j", neo4j_server.uri, *(["-w", name] if name else []), "--format", "json")
+
+    (listed,) = (row for row in colleague("workspaces", name=None).rows if row["name"] == path.name)
+    assert (listed["documents"], listed["expansions"], listed["whole"]) == (360, 1, True)
+    assert colleague("steer", "same-as", "oven", "flour").rows == [
+        {"kind": "same_as", "term": "flour", "other": "oven"}
+    ]
+    colleague("steer", "exclude", "week")
+    for words in (
+        ["query", "MATCH (a:Author {workspace: $workspace}) RETURN a.name ORDER BY a.name"],
+        ["query", "--name", "term-spread", "--param", "term=rocket"],
+        ["steer", "list"],
+    ):
+        assert colleague(*words).rows == on(*words).rows != []
+    for choice in (
+        ["--engine", "gds"],
+        *(["--method", name] for name in ("eigenvector", "tfidf", "pagerank", "betweenness")),
+    ):
+        theirs, owners, offline = (run("rank", "--top", 0, *choice) for run in (colleague, on, partial(on, uri=None)))
+        assert scores(theirs) == pytest.approx(scores(owners), abs=1e-6)
+        assert "gds" in choice or scores(theirs) == pytest.approx(scores(offline), abs=1e-6)
+        counts = ({row["term"]: (row["documents"], row["frequency"]) for row in each.rows} for each in (theirs, owners))
+        assert next(counts) == next(counts)
+    assert "need the workspace's folder" in colleague("rank", "--seed", "rocket").err
+    assert path.name in colleague("rank", name="misspelt").err
+    assert not Path(path.name).exists()
+
+
 def test_a_released_workspace_opens_with_its_released_graph(neo4j_server, tmp_path):
     name = uuid.uuid4().hex
     path = shutil.copytree(Path(__file__).parents[1] / "stored/format1", tmp_path / name)
@@ -211,8 +254,17 @@ def test_a_released_workspace_opens_with_its_released_graph(neo4j_server, tmp_pa
     restore(neo4j_server.driver, "graph1", workspace_id=name, name=name)
     added = """MATCH (n {workspace: $workspace}) WHERE n.note IS NOT NULL OR n:Excluded
     RETURN coalesce(n.text, n.hash, n.name) AS subject, n.note AS note, n:Excluded AS excluded ORDER BY subject"""
+
+    def on_server_ids():
+        noted = "MATCH (n {workspace: $name}) WHERE n.note IS NOT NULL RETURN elementId(n)"
+        return {row[0] for row in neo4j_server.driver.execute_query(noted, name=name).records}
+
     with Workspace(path, neo4j=neo4j_server.uri, password=neo4j_server.password) as workspace:
         before = workspace.query(added)
         assert len(before) > 3
+        identities = on_server_ids()
         assert workspace.build()["neo4j_workspace"] == name
         assert workspace.query(added) == before
+        assert workspace.statements().rows() == [("excluded", "story", None)]
+        assert workspace.named_query("author-documents", {"author": "author-music-1"})
+        assert on_server_ids() >= identities

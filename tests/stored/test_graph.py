@@ -109,12 +109,12 @@ def test_copies_made_in_graph_1_are_the_analysts_own(released):
 
 def test_what_a_killed_load_left_in_graph_1_is_cleared_and_its_additions_are_kept(released):
     before = whole(released.run)
-    released.run("""MATCH (t:Term {workspace: $w, text: 'week'})
+    released.run("""MATCH (t:Term {workspace: $w, text: 'orbit'})
         CREATE (old:TermweaveRetired), (new:TermweaveStaged), (new)-[:CO_OCCURS {weight: 1, termweave: true}]->(old)
-        SET old = {workspace: $w, text: 'week', build: 'old', frequency: 1, termweave_label: 'Term', late: 1},
+        SET old = {workspace: $w, text: 'orbit', build: 'old', frequency: 1, termweave_label: 'Term', late: 1},
             new = {workspace: $w, text: 'unfinished', build: 'new', frequency: 1, termweave_label: 'Term'}""")
     released.folder().load(tables_of(released.graph))
-    assert released.run("MATCH (t:Term {workspace: $w, late: 1}) REMOVE t.late RETURN t.text") == [("week",)]
+    assert released.run("MATCH (t:Term {workspace: $w, late: 1}) REMOVE t.late RETURN t.text") == [("orbit",)]
     assert whole(released.run) == before
 
 

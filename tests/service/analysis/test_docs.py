@@ -30,12 +30,16 @@ def commands(text):
 
 @pytest.fixture(scope="module")
 def news(tmp_path_factory):
-    """The demo's stories, with made-up dates, authors, labels and predictions."""
+    """The demo's stories, with made-up dates, authors, sources, links, labels and predictions."""
     demo, workspace = (Workspace(tmp_path_factory.mktemp("news") / uuid.uuid4().hex) for _ in range(2))
     ingest_demo(demo)
     days = [date(2001, 10, 1) + timedelta(row % 90) for row in range(len(demo.documents()))]
     label = pl.when(pl.col("text").str.contains("fire")).then(pl.lit("emergency")).otherwise(pl.lit("other"))
-    workspace.add(demo.documents().select("id", "text", date=pl.Series(days), label=label, author=pl.lit("desk")))
+    number = pl.int_range(pl.len())
+    site = pl.when(label == "emergency").then(pl.lit("fire-appeal.example.org")).otherwise(pl.lit("news.example.com"))
+    text, author = pl.format("{} See {}", "text", site), pl.format("desk-{}", number % 4)
+    made_up = {"date": pl.Series(days), "label": label, "author": author, "source": pl.format("wire-{}", number % 3)}
+    workspace.add(demo.documents().select("id", text=text, **made_up))
     workspace.annotate(workspace.documents().select("hash", predicted=pl.lit("emergency"), confidence=0.5))
     workspace.build(epochs=3)
     return workspace
@@ -59,6 +63,20 @@ def test_every_example_of_the_cookbook_gives_rows(news, run, store, request, mon
     if store == "neo4j":
         for cypher in blocks(WRITING, "cypher"):
             assert server.driver.execute_query(cypher, workspace=news.path.name).records, cypher
+
+
+@pytest.mark.neo4j
+def test_the_cookbooks_case_goes_from_a_seed_to_an_identifier_to_its_authors(news, run, neo4j_server, monkeypatch):
+    monkeypatch.setenv("TERMWEAVE_NEO4J_URI", neo4j_server.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
+    run(news.path, "build")
+    case = COOKBOOK.partition("## From a seed to an identifier")[2].partition("\n## ")[0]
+    _, identifiers, authors, written, *_ = (run(news.path, *command, "--format", "json") for command in commands(case))
+    assert identifiers[0]["identifier"] == "fire-appeal.example.org"
+    documents = news.documents()
+    posted = documents.filter(pl.col("text").str.contains("fire-appeal"))["author"].value_counts()
+    assert {row["author"]: row["posts"] for row in authors} == dict(posted.rows())
+    assert len(written) == len(documents.filter(author="desk-0"))
 
 
 def test_every_example_of_structure_gives_rows_or_files(news, run, tmp_path, monkeypatch):

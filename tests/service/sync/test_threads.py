@@ -12,7 +12,7 @@ import psutil
 import pytest
 from analysis.posts import fill
 
-from termweave.service import StoreError, Workspace
+from termweave.service import Workspace
 
 REBUILDS = """
 import sys
@@ -56,12 +56,7 @@ def test_every_answer_is_that_of_one_whole_build(workspace, whole_answers, reque
         allowed, seen = [rounded(answers[index]) for answers in whole_answers], []
         while True:
             last = writer.poll() is not None
-            try:
-                seen.append(allowed.index(rounded(READS[index](workspace))))
-            except StoreError as error:
-                # Between a build's end and its load's, Neo4j is a build behind, and says so.
-                if not server or last or "Neo4j" not in str(error):
-                    raise
+            seen.append(allowed.index(rounded(READS[index](workspace))))
             if last:
                 return seen
             with suppress(subprocess.TimeoutExpired):
@@ -104,4 +99,4 @@ def test_nothing_of_an_earlier_build_stays_open(copy):
         earlier += map(weakref.ref, (*reader._builds.open(), reader._graph.store()))
         files.append(psutil.Process().num_fds())
     assert files[-1] <= files[0]
-    assert len(list(copy.glob("derived/*"))) == 2
+    assert {path.name.partition("-")[0] for path in copy.glob("derived/*")} == {reader._builds.name()}
