@@ -38,21 +38,19 @@ def exported(driver: neo4j.Driver, name: str) -> list[pl.DataFrame]:
         pieces = driver.execute_query(cypher, name=name).records
         return pl.DataFrame({"row": [row for (piece,) in pieces for row in piece]}).sort("row")
 
-    def text(variable: str, names: list[str]) -> str:
-        return " + '|' + ".join(
-            f"reduce(s = '', v IN [] + coalesce({variable}.{name}, '') | s + toString(v))" for name in names
-        )
+    def text(*values: str) -> str:
+        listed = " + ".join(f"coalesce({each}, false)" for each in values)
+        return f"reduce(text = '', value IN [] + {listed} | text + '|' + toString(value))"
 
-    nodes = [
-        rows(f"MATCH (n:{kind.label} {{workspace: $name}}) RETURN [{text('n', [*kind.properties, *kind.overlaid])}]")
-        for kind in NODE_KINDS
-    ]
-    return nodes + [
-        rows(f"""MATCH (a:{kind.source.label} {{workspace: $name}})-[r:{kind.type}]->(b)
-            WITH a, collect(a.{kind.source.key} + '|' + b.{kind.target.key} + '|' + {text("r", list(kind.properties))}) AS edges
-            RETURN edges""")
-        for kind in EDGE_KINDS
-    ]
+    tables = []
+    for nodes in NODE_KINDS:
+        row = text(*(f"n.{name}" for name in (*nodes.properties, *nodes.overlaid)))
+        tables.append(rows(f"MATCH (n:{nodes.label} {{workspace: $name}}) RETURN [{row}]"))
+    for edges in EDGE_KINDS:
+        row = text(f"a.{edges.source.key}", f"b.{edges.target.key}", *(f"r.{name}" for name in edges.properties))
+        pattern = f"(a:{edges.source.label} {{workspace: $name}})-[r:{edges.type}]->(b)"
+        tables.append(rows(f"MATCH {pattern} WITH a, collect({row}) AS edges RETURN edges"))
+    return tables
 
 
 def main() -> None:

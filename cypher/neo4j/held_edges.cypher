@@ -1,10 +1,13 @@
-// The edges of one type from some nodes, to compare with the build. A row per source is much faster to export than one
-// per edge. `collect` drops nulls, so false stands for a missing value.
-UNWIND $nodes AS node
-MATCH (a) WHERE elementId(a) = node
-CALL (a) {
-  MATCH (a)-[r:<<type>>]->(b)
-  RETURN collect(elementId(r)) AS edge, collect(elementId(b)) AS target, <<properties>>
+// Some edges of one type in full. Each of $rows has a source, and which of its edges are meant: their places in the
+// answer of edge_values.cypher, or null for all.
+UNWIND $rows AS row
+MATCH (a) WHERE elementId(a) = row.node
+CALL (a, row) {
+  MATCH (a)-[r:<<type>>]->()
+  WITH collect(r) AS edges
+  UNWIND coalesce(row.places, range(0, size(edges) - 1)) AS place
+  WITH edges[place] AS r
+  WHERE r IS NOT NULL
+  RETURN collect(elementId(r)) AS edge, collect(elementId(endNode(r))) AS target, <<properties>>
 }
-WITH * WHERE edge <> []
-RETURN [node, edge, target, <<names>>] AS held
+RETURN collect([row.node, edge, target, <<names>>]) AS sources

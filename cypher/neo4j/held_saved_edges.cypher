@@ -4,4 +4,4 @@ WHERE r.termweave_id = a.termweave_id - b.termweave_id
   AND a.termweave_key = $workspace + '/' + a.name AND b.termweave_key = $workspace + '/' + b.<<key>>
 WITH a, collect(elementId(r)) AS edge, collect(CASE WHEN b:<<label>> THEN b.<<key>> ELSE false END) AS target,
      <<properties>>
-RETURN [a.name, edge, target, <<names>>] AS held
+RETURN collect([a.name, edge, target, <<names>>]) AS sources

@@ -13,7 +13,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import entries_of, make_focus, matching, sequence_of, term_counts, weights_of
+from termweave.service.analysis.focus import make_focus, matching, sequence_of, term_counts, weights_of
 from termweave.service.analysis.names import named, typicality
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
@@ -74,7 +74,7 @@ def with_seeds(build: Build, network: Network, seeds: Sequence[str]) -> Network:
     A seed takes the place of the term that it is a form of. One that is no term, such as a verb, gets a node.
     """
     nodes, edges = network
-    forms = build.vocabulary.gather(entries_of(build, seeds))
+    forms = build.vocabulary.gather(build.entries_of(seeds))
     nodes = nodes.with_columns(seed=pl.col("term").is_in(forms.implode()))
     for seed in seeds:
         if seed in nodes["term"]:

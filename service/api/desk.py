@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from termweave.loaders.errors import InputError
-from termweave.service.analysis.focus import entries_of, make_focus
+from termweave.service.analysis.focus import make_focus
 from termweave.service.analysis.results import Filters, ranked
 from termweave.service.api.base import Phrases, retry_on_rebuild
 from termweave.service.api.expanding import Expanding
@@ -66,7 +66,7 @@ class Desk(Expanding):
         return {
             "name": name,
             **{key: getattr(spec, key) for key in ("seeds", "exclude", "model", "width")},
-            "seed_forms": build.vocabulary.gather(entries_of(build, spec.seeds)).to_list(),
+            "seed_forms": build.vocabulary.gather(build.entries_of(spec.seeds)).to_list(),
             "seed_hits": build.units.hits(focus.seeded & ~focus.excluded),
             "runs": len(kept.runs),
             "accepted": sum(item.accepted for item in documents),

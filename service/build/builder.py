@@ -106,6 +106,8 @@ def _write_terms(
     progress("Scoring terms", 0, None)
     edges, associated, eigenvector = stages.term_graph(weights)
     files.put(edges=edges)
+    if update:
+        files.put(steady_npmi=update.steady_npmi(edges))
     del weights, edges
     community, ties = learning.term_communities(associated, update)
     term_view = learning.term_graph_view(associated, len(entries), update)

@@ -187,6 +187,14 @@ class Build:
         """Each term's text, frequency, documents, tfidf, eigenvector and community."""
         return self.files.table("terms")
 
+    @property
+    def graph_edges(self) -> pl.LazyFrame:
+        """The co-occurrence edges as a graph store holds them. See `Update.steady_npmi`."""
+        edges = self.files.scan("edges")
+        if self.origin.parent is None:
+            return edges
+        return pl.concat([edges.drop("npmi"), self.files.scan("steady_npmi")], how="horizontal")
+
     def edges_among(self, terms: Mask) -> pl.DataFrame:
         """Read the co-occurrence edges whose ends are both among `terms`."""
         edges = self.files.table("edges")

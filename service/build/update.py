@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -17,6 +18,8 @@ MOST_GROWTH = 1.2
 """The documents, and their tokens, may grow by this factor from one full build to the next."""
 MOST_NEW_USES = 0.02
 """The entries that the last full build lacked may make up this share of the counted words. More is another subject."""
+MOST_NPMI_DRIFT = 0.01
+"""NPMI runs from -1 to 1. One more co-occurrence moves that of a pair seen five times by about 0.02."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,18 @@ class Update:
     entries: Matching
     terms: Matching
     passages: Matching
+
+    def steady_npmi(self, edges: pl.DataFrame) -> pl.DataFrame:
+        """Return each edge's `npmi` for the graph stores: the earlier one, if its weight is the same and it is close.
+
+        Any new document moves every edge's NPMI a little, which would have each reload write every edge.
+        """
+        earlier_ends = {end: self.terms.rows[edges[end].to_numpy()] for end in ("source", "target")}
+        today = edges.lazy().with_columns(**earlier_ends).cast({"source": pl.Int64, "target": pl.Int64})
+        earlier = self.earlier.graph_edges.cast({"source": pl.Int64, "target": pl.Int64}).rename({"npmi": "earlier"})
+        both = today.join(earlier, on=["source", "target", "weight"], how="left", maintain_order="left")
+        is_close = (pl.col("npmi") - pl.col("earlier")).abs() <= MOST_NPMI_DRIFT
+        return both.select(npmi=pl.when(is_close).then("earlier").otherwise("npmi")).collect()
 
 
 def plan_update(earlier: Build, full: Origin, salts: Ints, units: Units, vocabulary: Vocabulary) -> Update | None:

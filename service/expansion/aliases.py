@@ -8,7 +8,6 @@ import polars as pl
 from scipy.special import expit
 
 from termweave.service.analysis.aliases.ranking import STRONG, Alias, is_listed, rank_aliases
-from termweave.service.analysis.focus import entries_of
 from termweave.service.build.stored import Build
 from termweave.service.compute.arrays import Floats, Mask, index_in
 from termweave.service.compute.memo import per_owner
@@ -39,7 +38,7 @@ def alias_proposals(topic: Topic, logits: Floats) -> list[tuple[Proposal, Mask]]
     def proposals() -> Iterator[tuple[Proposal, Mask]]:
         for seed, alias in sorted(found, key=lambda pair: -pair[1].score):
             signature = build.index.signatures([alias.text])[0]
-            if signature in settled or topic.rejected[entries_of(build, [alias.text])].any():
+            if signature in settled or topic.rejected[build.entries_of([alias.text])].any():
                 continue
             settled.add(signature)
             proposal, passages = _query(topic, seed, alias)

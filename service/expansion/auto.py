@@ -53,7 +53,7 @@ def auto_proposals(topic: Topic, posterior: Posterior, earlier: Sequence[str] = 
     aliases = alias_proposals(topic, posterior.passage_logits)
     usable, is_known = topic.usable.copy(), ranking.seeded
     for proposal, passages in aliases:
-        usable[entries_of(build, proposal.terms[:1])] = False
+        usable[build.entries_of(proposal.terms[:1])] = False
         is_known = is_known | passages
     choices = cover.cover(
         postings,

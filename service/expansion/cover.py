@@ -129,7 +129,7 @@ def family_of(seeds: Sequence[str], vocabulary: pl.Series, nearness: Floats) -> 
     [True, True, False, True]
     """
     stems = [seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))] for seed in seeds if " " not in seed]
-    family = vocabulary.str.contains_any(pl.Series(seeds, dtype=pl.String).implode()).to_numpy() & (
+    family = vocabulary.str.contains_any(pl.lit(list(seeds), pl.List(pl.String))).to_numpy() & (
         nearness >= _FAMILY_NEARNESS
     )
     for stem in stems:

@@ -81,7 +81,7 @@ def gather(
         "corpus": corpus.hash,
         "build": build.name,
         "settings": asdict(build.settings),
-        "excluded_terms": list(snapshot.statements.excluded),
+        "statements": snapshot.statements,
         "vectors_from": build.origin.vectors_from,
         "build_command": record.build_command(build.settings),
         "record": _record(expansion, kept, run),

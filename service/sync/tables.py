@@ -9,8 +9,6 @@ from termweave.service.build.stored import Build
 from termweave.service.corpus.stored import Corpus
 from termweave.service.storage.stamps import digest
 
-NPMI_DECIMALS = 2
-"""Every new document moves every edge's NPMI a little. To this precision most stay, so a reload can leave them be."""
 LONGEST_KEY = 500
 """Characters. Neo4j's index takes about 8 kB, and holds a key twice."""
 
@@ -24,7 +22,7 @@ def graph_tables(build: Build, corpus: Corpus, identifiers: Identifiers, overlay
         build=build.name,
         terms=build.terms,
         documents=_documents(build, occurrences),
-        co_occurs=build.files.scan("edges").with_columns(pl.col("npmi").round(NPMI_DECIMALS)),
+        co_occurs=build.graph_edges,
         similar_to=build.files.scan("similar"),
         mentions=build.files.scan("mentions"),
         identifiers=identifiers.table.with_columns(as_keys(identifiers.table["text"])),

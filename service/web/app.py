@@ -12,7 +12,17 @@ from termweave.loaders.errors import InputError, TermweaveError
 from termweave.service.api.workspace import Workspace
 from termweave.service.web import assets
 from termweave.service.web.guard import Guard, problem
-from termweave.service.web.routes import classifiers, desk, documents, expansions, graph, leads, review, saved, statements
+from termweave.service.web.routes import (
+    classifiers,
+    desk,
+    documents,
+    expansions,
+    graph,
+    leads,
+    review,
+    saved,
+    statements,
+)
 
 MOST_BYTES = 32 * 2**20
 

@@ -28,7 +28,7 @@ def compare(
     def of_nodes(kind: NodeKind) -> NodeChanges:
         wanted = marks.marked(kind.rows(tables, workspace), kind.key, workspace)
         return changes.of_nodes(
-            kind, connection.read(lambda tx: held.nodes(tx, workspace, kind, wanted.columns)), wanted
+            kind, connection.read(lambda tx: held.nodes(tx, workspace, kind, wanted.schema)), wanted
         )
 
     progress(STEP, 0, None)
@@ -39,7 +39,7 @@ def compare(
         edges = []
         for kind in EDGE_KINDS:
             pieces = _pieces(ends[kind.source.label], kind.rows(tables).collect())
-            compare_piece = partial(_of_edges, connection, kind, ends[kind.target.label].drop_nulls("node"))
+            compare_piece = partial(_of_edges, connection, kind, ends[kind.target.label])
             found = []
             for (_, wanted), piece in zip(pieces, readers.map(compare_piece, pieces), strict=True):
                 found.append(piece)
@@ -60,10 +60,40 @@ def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[tuple[pl.DataFr
 def _of_edges(
     connection: Connection, kind: EdgeKind, targets: pl.DataFrame, piece: tuple[pl.DataFrame, pl.DataFrame]
 ) -> EdgeChanges:
+    """Nearly all edges are as they should be. A quick look finds the others, and only those are read in full."""
     sources, wanted = piece[0].drop_nulls("node"), piece[1]
-    edges = connection.read(lambda tx: held.edges(tx, kind, sources["node"].to_list()))
+    seen = connection.read(lambda tx: held.edge_values(tx, kind, sources))
+    doubtful, missing = _unsettled(kind, seen, wanted, sources, targets)
+    places = doubtful.group_by("source", maintain_order=True).agg(places="place")
+    asked = places.select("places", node=sources["node"].gather(places["source"]))
+    edges = connection.read(lambda tx: held.edges(tx, kind, asked))
+    if not edges[ID_MARK].equals(sources["mark"].gather(doubtful["source"]) - doubtful["target"]):
+        # An analyst has added or deleted an edge between the two reads, so the places were no longer true.
+        missing, every = wanted, sources.select("node", places=None)
+        edges = connection.read(lambda tx: held.edges(tx, kind, every))
+    return changes.of_edges(kind, _ours(edges, sources, targets), missing)
+
+
+def _unsettled(
+    kind: EdgeKind, seen: pl.DataFrame, wanted: pl.DataFrame, sources: pl.DataFrame, targets: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the edges that were seen, each with its `place`, and those wanted, less the pairs that surely agree."""
+    pair = (pl.col("row") * marks.CHECKSUMS + pl.col("mark")).alias("pair")
+    seen = seen.with_columns(place=pl.int_range(pl.len()) - pl.int_range(pl.len()).min().over("source"))
+    seen = seen.filter(pl.col("target") >= 0)
+    seen = seen.with_columns(row=sources["row"].gather(seen["source"]), mark="target").with_columns(pair)
+    # A target that is still to be made has no edges, whichever node had its mark.
+    standing_marks = targets.select(pl.when(pl.col("node").is_not_null()).then("mark")).to_series()
+    paired = wanted.with_columns(row="source", mark=standing_marks.gather(wanted["target"])).with_columns(pair)
+    single, other = (table.filter(pl.col("pair").is_unique()) for table in (seen, paired))
+    settled = single.join(other, on=["pair", *kind.properties], how="semi", nulls_equal=True).select("pair")
+    seen, paired = (table.join(settled, on="pair", how="anti", maintain_order="left") for table in (seen, paired))
+    return seen, paired.select(wanted.columns)
+
+
+def _ours(edges: pl.DataFrame, sources: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
+    """Keep the edges between our nodes whose marks fit, and give their ends as row numbers."""
     for end, nodes in (("source", sources), ("target", targets)):
         numbered = nodes.select(pl.col("node").alias(end), "row", pl.col("mark").alias(f"{end}_mark"))
         edges = edges.join(numbered, on=end, maintain_order="left").drop(end).rename({"row": end})
-    ours = edges.filter(pl.col(ID_MARK) == pl.col("source_mark") - pl.col("target_mark"))
-    return changes.of_edges(kind, ours, wanted)
+    return edges.filter(pl.col(ID_MARK) == pl.col("source_mark") - pl.col("target_mark"))

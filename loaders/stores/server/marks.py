@@ -13,6 +13,8 @@ from termweave.loaders.stores import schema
 from termweave.loaders.stores.schema import OURS, NodeKind
 
 KEY_MARK, ID_MARK = "termweave_key", "termweave_id"
+CHECKSUMS = 2**32
+"""How many values a node's `termweave_id` can take. Two nodes may share one."""
 NODE_MARKS = ["workspace", OURS, KEY_MARK, ID_MARK]
 """What a former node keeps of ours, besides its key."""
 

@@ -34,7 +34,7 @@ def write_expansions(tx: Transaction, workspace: str, overlay: Overlay) -> None:
     """Write what differs in the expansions and their edges."""
     writer = Writer.within(tx)
     wanted = marks.marked(expansion_rows(overlay, workspace), EXPANSION.key, workspace)
-    writer.write_nodes(changes.of_nodes(EXPANSION, held.nodes(tx, workspace, EXPANSION, wanted.columns), wanted))
+    writer.write_nodes(changes.of_nodes(EXPANSION, held.nodes(tx, workspace, EXPANSION, wanted.schema), wanted))
     for kind in SAVED_EDGE_KINDS:
         edges = kind.keyed_rows(overlay).filter(pl.col("source").is_in(wanted[EXPANSION.key].implode()))
         differences = changes.of_edges(kind, held.saved_edges(tx, workspace, kind), edges)

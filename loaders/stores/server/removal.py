@@ -6,7 +6,7 @@ import polars as pl
 
 from termweave.loaders.progress import silent
 from termweave.loaders.stores.overlay import PUBLISHED, Overlay
-from termweave.loaders.stores.schema import DOCUMENT, EDGE_KINDS, TERM, NodeKind
+from termweave.loaders.stores.schema import DOCUMENT, EDGE_KINDS, TERM, TEXT, NodeKind
 from termweave.loaders.stores.server import former, held, loading, marks, overlay, writing
 from termweave.loaders.stores.server.connection import Connection, Transaction
 from termweave.loaders.stores.server.held import HeldNode
@@ -62,7 +62,7 @@ class Inventory:
         return int(on_nodes + edges.select(pl.when("is_ours").then("added").otherwise(1).sum()).item())
 
     def _read(self, kind: NodeKind) -> list[HeldNode]:
-        details = ("id", "source") if kind is DOCUMENT else ()
+        details = {"id": TEXT, "source": TEXT} if kind is DOCUMENT else {}
         nodes = self._connection.read(lambda tx: held.nodes(tx, self._workspace, kind, details))
         return [node for node in nodes if node.fits]
 

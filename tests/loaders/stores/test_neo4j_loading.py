@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from termweave.loaders.errors import StoreError
-from termweave.loaders.stores.server import comparing, loading, writing
+from termweave.loaders.stores.server import comparing, held, loading, marks, writing
 from termweave.loaders.stores.server.connection import Connection
 
 from .graphs import contents, document, expected, former, graph, labels, overlaid, sample
@@ -134,8 +134,8 @@ def test_two_documents_that_become_one_keep_both_notes(server, analyst):
     server.load(reading("d", "e"))
     analyst("MATCH (d:Document {workspace: $w})-[r]->() SET d.note = 'on ' + d.hash, r.note = d.hash")
     server.load(reading("e", replacements=[("d", "e")]))
-    [(held, on_edges)] = analyst("MATCH (d:Document {workspace: $w})-[r]->() RETURN properties(d), collect(r.note)")
-    assert sorted(value for key, value in held.items() if key.startswith("note")) == ["on d", "on e"]
+    [(values, on_edges)] = analyst("MATCH (d:Document {workspace: $w})-[r]->() RETURN properties(d), collect(r.note)")
+    assert sorted(value for key, value in values.items() if key.startswith("note")) == ["on d", "on e"]
     assert sorted(on_edges) == ["d", "e"]
 
 
@@ -245,6 +245,31 @@ def test_a_newer_load_takes_over(server, open_server, analyst, monkeypatch, most
         server.load(sample(), overtake)
     assert contents(server) == expected(FULL)
     assert labels(analyst) == {"Term": 3, "Document": 1}
+
+
+def test_an_edge_that_is_added_between_a_loads_two_reads_misleads_nothing(server, analyst, monkeypatch):
+    edge_values, pending = held.edge_values, [f"MATCH {A}, {C} CREATE (a)-[:CO_OCCURS {{weight: 9, npmi: 0.5}}]->(c)"]
+
+    def then_add(tx, kind, sources):
+        seen = edge_values(tx, kind, sources)
+        if pending:
+            analyst(pending.pop())
+        return seen
+
+    before, after = (
+        graph([("a", "b", 1), ("a", "c", 1), ("a", "d", 1), ("a", "e", 1)][at:], texts=list("abcde")) for at in (0, 1)
+    )
+    server.load(before)
+    monkeypatch.setattr(held, "edge_values", then_add)
+    server.load(after)
+    assert contents(server)["edges"] == sorted([*expected(after)["edges"], ("CO_OCCURS", "a", "c", 9, 0.5)], key=repr)
+
+
+def test_terms_that_share_a_checksum_are_told_apart(server, monkeypatch):
+    monkeypatch.setattr(marks, "checksum", lambda mark: ord(mark[-1]) % 4)
+    for seed in range(2):
+        server.load(sample(seed))
+        assert contents(server) == expected(sample(seed))
 
 
 def test_a_load_whose_nodes_are_taken_away_fails_and_changes_nothing(server, analyst):

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termweave.service import ReadOptions, Workspace, WorkspaceError
+from termweave.service.analysis.network import with_texts
 from termweave.service.compute.arrays import offsets_of
 from termweave.service.vectors import word2vec
 
@@ -62,6 +63,16 @@ def test_counts_and_search_are_those_of_a_full_build(builds):
         assert one.files.table(table).equals(other.files.table(table))
     assert (one.space.postings != other.space.postings).nnz == 0
     assert updated.search("zeppelin OR oven", top=0).equals(full.search("zeppelin OR oven", top=0))
+
+
+def test_the_graph_keeps_the_npmi_that_has_hardly_moved(builds):
+    first, updated, full = (
+        with_texts(build.graph_edges.collect(), build.terms["text"]) for build in map(build_of, builds)
+    )
+    assert updated.drop("npmi").equals(full.drop("npmi"))
+    assert 0 < (updated["npmi"] - full["npmi"]).abs().max() <= 0.01
+    kept = (len(table.join(first, on=first.columns)) for table in (updated, full))
+    assert next(kept) > 0.8 * len(first) > next(kept)
 
 
 def test_old_terms_keep_their_neighbours_and_communities_and_a_new_one_gets_its_own(builds):
