@@ -32,10 +32,7 @@ SUITES = {
         "expansion.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz "
         "{data}/stackoverflow20.jsonl.gz {data}/attack_procedures.jsonl.gz"
     ],
-    "aliases": [
-        "aliases.py {data}/20newsgroups.jsonl.gz {data}/zh_thucnews_titles.jsonl.gz {data}/ar_ant.jsonl.gz "
-        "--names {data}/annoctr.jsonl.gz"
-    ],
+    "aliases": ["aliases.py {data}/20newsgroups.jsonl.gz --names {data}/annoctr.jsonl.gz"],
     "review": ["review.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz"],
     "exports": [
         "exports.py {data}/20newsgroups.jsonl.gz nasa encryption hockey israel motorcycle gun doctor windows god car",
