@@ -22,6 +22,7 @@ SUITES = {
     ],
     "interfaces": ["interfaces.py {workspaces}"],
     "service": ["service.py {kept}/20newsgroups"],
+    "explorer": ["explorer.py {kept}/20newsgroups"],
     "growth": [
         "growth.py {data}/20newsgroups.jsonl.gz encryption",
         "growth.py {data}/reuters21578.jsonl.gz wheat --pages",
@@ -59,7 +60,7 @@ def main() -> None:
         places = {"data": data, "kept": kept, "baseline": options.baseline or data.parent / "baseline.py"}
         places["topics"] = options.topics or data.parent / "topics.json"
         for suite in (suite for suite in SUITES if suite in (options.suites or SUITES)):
-            if suite in ("interfaces", "service"):
+            if suite in ("interfaces", "service", "explorer"):
                 build_missing(data, Path(kept))
             for script, *words in map(str.split, SUITES[suite]):
                 arguments = [word.format(**places) for word in words if word != "{workspaces}"]

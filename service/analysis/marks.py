@@ -19,8 +19,8 @@ Marked = list[str]
 
 # Unicode's White_Space, at which the tokeniser cuts. Python counts four separators more.
 _WHITE_SPACE = [code for code in range(0x3001) if chr(code).isspace() and not 0x1C <= code <= 0x1F]
-_BEFORE, _EXCERPT = 70, 220
-"""Characters of a snippet before a match, and in all around it."""
+_ONE_EXCERPT, _EACH_EXCERPT = 220, 120
+"""Characters of a snippet's excerpt, where one term matches and where several do."""
 _MOST_EXCERPTS = 3
 
 
@@ -65,15 +65,16 @@ class Matches:
     def _excerpts(self) -> Iterator[tuple[int, int]]:
         is_unshown = np.ones(len(self.starts), bool)
         if not is_unshown.any():
-            yield self._whole_words(0, _EXCERPT, (0, 0))
+            yield self._whole_words(0, _ONE_EXCERPT, (0, 0))
+        length = _EACH_EXCERPT if len(np.unique(self.terms)) > 1 else _ONE_EXCERPT
         end = 0
         for _ in range(_MOST_EXCERPTS):
             if not is_unshown.any():
                 return
             at = int(is_unshown.argmax())
             match = int(self.starts[at]), int(self.ends[at])
-            start = max(end, min(match[0] - _BEFORE, len(self.text) - _EXCERPT))
-            start, end = self._whole_words(start, start + _EXCERPT, match)
+            start = max(end, min(match[0] - length // 3, len(self.text) - length))
+            start, end = self._whole_words(start, start + length, match)
             end = int(self.ends[self.starts < end].max(initial=end))  # No match is cut in two.
             yield start, end
             is_shown = (self.starts >= start) & (self.ends <= end)

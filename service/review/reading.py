@@ -14,7 +14,8 @@ from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion.spec import Judgement
 from termweave.service.search.query import Query
 
-_LISTED = ("id", "hash", "source", "author", "date")
+_LISTED = ("id", "hash", "source", "author", "date", "group")
+"""Near-duplicates have one `group`."""
 _MOST_PLACES = 50
 """How many of a document's occurrences are described."""
 
@@ -32,6 +33,7 @@ def page_of(
     """Count some occurrences, and describe `top` of them after the first `offset`, each by a marked snippet."""
     shown = occurrences.slice(min(offset, len(occurrences)), top or None).drop("title")
     shown = corpus.with_texts(shown, "title", "text")
+    shown = shown.with_columns(group=build.units.originals[shown["document"].to_numpy()])
     verdicts = {item.hash: item.accepted for item in judgements}
     rows = []
     for row, matched in zip(shown.select(_LISTED).to_dicts(), find_matches(build.index, query, shown), strict=True):

@@ -16,5 +16,6 @@ await borrowToken();
 onMove(redraw);
 drawWith(() => keepingFocus(() => patch(document.body, shell())));
 addEventListener("popstate", follow);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 listenForKeys();
 follow();

@@ -87,6 +87,7 @@ export function shell() {
     h(
       "footer",
       h("p.quoted", { id: "status", role: "status" }, outcome.status),
+      !expansion && h("p.whose", "Press ", h("kbd", "?"), " for the keys"),
       expansion && h("p.whose", expansion.name ? "Saved as " : "Not saved yet: ", h("b", h("bdi", titleOf(expansion)))),
       expansion && undoButton(expansion),
     ),

@@ -9,9 +9,13 @@ import pytest
 from playwright.sync_api import expect
 
 from .desk import installed, terms_of
-from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED
+from .posts import DOMAIN, HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED
 
 AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
+POSTERS = (
+    "MATCH p = (a:Author {workspace: $workspace})-[:WROTE]->(:Document)-[:CONTAINS]->(i:Identifier) "
+    f"WHERE i.text = '{DOMAIN}' RETURN p"
+)
 NEIGHBOURS = "MATCH (t:Term {workspace: $workspace, text: 'tomato'})-[r:CO_OCCURS]-(n:Term) RETURN t, r, n"
 one_store = pytest.mark.parametrize("shared_service", ["embedded"], indirect=True)
 
@@ -37,6 +41,7 @@ def test_from_a_seed_to_an_audited_report_by_keyboard(desk):
     expect(desk["#detail h2"]).to_have_text(first)
     desk.judge("r")
     assert first not in desk.terms
+    assert 0 < desk[".changed"].count() <= desk[".query"].count()
     assert workspace.expansions().select("name", "width").rows() == [(SEED, "wide")]
     desk.press("u")
     assert desk.terms[0] == first
@@ -73,6 +78,20 @@ def test_from_a_seed_to_an_audited_report_by_keyboard(desk):
         assert not request.headers.get("referer")
 
 
+def test_from_an_expansion_to_an_identifier_and_its_authors(desk):
+    desk.expand(SEED)
+    desk.click("#to-leads")
+    desk.click(f"#list a:text-is('{DOMAIN}'), #list a:has-text('{DOMAIN}')")
+    posters = desk.workspace.search(DOMAIN)["author"]
+    shown = desk["#detail .result"].first.locator("td:first-child").all_inner_texts()
+    assert sorted(shown) == sorted(set(posters))
+    desk.click("#detail .result a")
+    expect(desk["#detail h2"]).to_have_text(shown[0])
+    expect(desk["#detail .result"]).to_contain_text(DOMAIN)
+    desk.click("#detail .more a")
+    assert desk.total == len(desk.workspace.documents().filter(author=shown[0]))
+
+
 def test_a_cypher_result_is_drawn_and_can_be_followed(desk):
     desk.click("#to-cypher")
     desk.page.fill("#statement", NEIGHBOURS)
@@ -84,6 +103,16 @@ def test_a_cypher_result_is_drawn_and_can_be_followed(desk):
     expect(desk["#detail h2"]).to_have_text(SEED)
     desk.click("#detail a:text-is('Open')")
     expect(desk["#detail .trend"]).to_be_visible()
+
+    desk.open(view="cypher", cypher=POSTERS)
+    posts = desk.workspace.search(DOMAIN)
+    assert desk[".legend .swatch"].all_inner_texts() == [
+        f"Author {posts['author'].n_unique()}",
+        f"Document {len(posts)}",
+        "Identifier 1",
+        "WROTE, CONTAINS",
+    ]
+    assert desk[".link"].count() == 2 * len(posts)
 
     desk.page.select_option("#named", "neighbours")
     desk.page.fill("#argument-term", SEED)
@@ -220,6 +249,7 @@ def test_every_screen_and_the_report_pass_axe(desk, scheme, width, height, tmp_p
         {"view": "audit", "name": "begun"},
         {"view": "audit", "name": "done"},
         {"view": "results", "name": "done"},
+        {"view": "leads", "name": "done", "lead": DOMAIN},
         {"view": "cypher", "cypher": NEIGHBOURS},
     ]
 

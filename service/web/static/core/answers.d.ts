@@ -52,6 +52,7 @@ interface Hit {
   author: string | null;
   date: string | null;
   accepted: boolean | null;
+  group: number;
 }
 interface Page {
   total: number;

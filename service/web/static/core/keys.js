@@ -4,6 +4,8 @@ const FIELDS = "input:not([type=radio], [type=checkbox]), textarea, select";
 /** Only these may be held down. A held `a` would accept documents that nobody has read. */
 const REPEATING = new Set(["j", "k", "m"]);
 
+const READING = ":is([data-view=review], [data-view=audit]) #detail .stop";
+
 export const areKeysOn = () => localStorage.getItem("keys") !== "off";
 
 /** @param {boolean} isOn */
@@ -49,12 +51,13 @@ function nextPane() {
 export function keepingFocus(change) {
   const held = document.activeElement;
   const pane = held?.closest(".pane")?.id;
+  const view = held?.closest("[data-view]")?.getAttribute("data-view");
   change();
   if (!held || held === document.body || held === document.activeElement) return;
   const heirs = [
     held.id && `#${CSS.escape(held.id)}`,
-    pane && `#${pane} .stop`,
-    ".stop:has(.text)",
+    pane && `[data-view=${view}] #${pane} .stop`,
+    READING,
     "main .stop",
     "main",
   ];

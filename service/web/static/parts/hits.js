@@ -35,15 +35,15 @@ function item({ id, hash, title, snippet, source, author, date, accepted }, mark
 }
 
 /**
- * The best few hits of a search, and a link to them all.
+ * The best few hits of a search, one of each group of near-duplicates, and a link to them all.
  * @type {(search: { q: string, author?: string, source?: string }, expansion: Outline | undefined) => Child}
  */
 export function sample({ q, ...filters }, expansion) {
-  const parameters = { query: q || "id:*", ...filters, name: expansion?.name, top: SAMPLE_SIZE };
+  const parameters = { query: q || "id:*", ...filters, name: expansion?.name, top: 2 * SAMPLE_SIZE };
   return when(load("hits", parameters, { subject: JSON.stringify([q, filters]) }), ({ total, rows }) => [
     h(
       "ul.hits.few",
-      rows.map((hit) => item(hit, q)),
+      [...Map.groupBy(rows, (hit) => hit.group).values()].slice(0, SAMPLE_SIZE).map(([hit]) => item(hit, q)),
     ),
     total
       ? h("p.more", searchLink({ q, ...filters }, `Read all ${counted(total, "hit")}`))

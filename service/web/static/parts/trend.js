@@ -11,6 +11,12 @@ const HEADROOM = 14;
 const LABEL_WIDTH = 28;
 const DAY_MS = 86_400_000;
 
+/**
+ * Gaps are drawn first, or they would cover their neighbours' values.
+ * @param {View} column
+ */
+const isGap = (column) => column.selector === "rect.gap";
+
 /** @type {(periods: Period[], q: string) => Child} */
 export function trend(periods, q) {
   const step = WIDTH / periods.length;
@@ -45,7 +51,12 @@ export function trend(periods, q) {
   const gaps = periods.some(({ share }) => share === null) && h("span.swatch.gap", "no documents");
   const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "The trend. Its values follow." };
   return [
-    h("svg.trend", frame, columns),
+    h(
+      "svg.trend",
+      frame,
+      columns.filter(isGap),
+      columns.filter((column) => !isGap(column)),
+    ),
     h("p.axis", h("span", periods[0].period), gaps, h("span", periods.at(-1)?.period)),
     h("details", h("summary", "Values"), table(["From", "#Documents", "#Of", "#Share"], rows)),
   ];

@@ -56,7 +56,10 @@ function progress({ run, size }, left) {
       ["to go", number(left)],
     ]),
     h("progress", { max: size, value: size - left, "aria-label": "The share of the sample that is judged" }),
-    note(`A sample of ${number(size)} for run ${run}. Nothing is marked, so that the search cannot sway you.`),
+    note(
+      `A sample of ${number(size)} for run ${run}.`,
+      left > 0 && " Nothing is marked, so that the search cannot sway you.",
+    ),
   ];
 }
 

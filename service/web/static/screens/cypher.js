@@ -23,10 +23,10 @@ import { counted, number, quote } from "../parts/format.js";
 import { inspector } from "../parts/inspector.js";
 import { follow, holdsNodes, resultTable } from "../parts/rows.js";
 
-const EXAMPLE = `MATCH (t:Term {workspace: $workspace})
-WITH t ORDER BY t.eigenvector DESC LIMIT 1
-MATCH (t)-[r:CO_OCCURS]-(n:Term)
-RETURN t, r, n ORDER BY r.weight DESC LIMIT 25`;
+const EXAMPLE = `MATCH (d:Document {workspace: $workspace})
+WITH d ORDER BY d.id LIMIT 4
+MATCH (d)-[m:MENTIONS]->(t:Term)
+RETURN d, m, t ORDER BY m.count DESC LIMIT 40`;
 const MOST_ROWS = 500;
 /** With more relationships than this, their types would hide the nodes. */
 const MOST_CAPTIONS = 40;

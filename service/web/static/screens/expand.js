@@ -33,6 +33,11 @@ const COLUMNS = [
   ["Precision", "The relevant share of the hits, with a 90% interval. It appears once enough documents are judged."],
 ];
 
+const CHANGED = h("span.changed", { role: "img", "aria-label": "Changed", title: "New since the last verdict" });
+
+/** The queries that are shown, and those that they replaced after a verdict. */
+let shown = { scope: "", queries: /** @type {string[]} */ ([]), before: /** @type {string[]} */ ([]) };
+
 export const expand = () =>
   aboutExpansion((expansion) => {
     const answer = load("proposals", topicOf(expansion), { subject: scope() });
@@ -81,12 +86,13 @@ function summary(expansion, rows) {
 
 /** @type {(expansion: Outline, rows: Proposal[]) => View} */
 function queryTable(expansion, rows) {
+  const changed = changedQueries(rows);
   const hasPrecision = rows.some((row) => row.precision != null);
   const cells = rows.map((row, at) => {
     const fresh = { q: beyond(expansion, [row], rows.slice(0, at)) };
     const estimate = row.precision == null ? "–" : [percent(row.precision), h("small", interval(row))];
     return [
-      h("span.query", queryPieces(expansion, row)),
+      h("span.query", changed.includes(row.query) && CHANGED, queryPieces(expansion, row)),
       searchLink({ q: row.query }, number(row.hits), { class: "hit-count" }),
       row.new ? searchLink(fresh, h("b", number(row.new)), { class: "new-count" }) : "0",
       ...(hasPrecision ? [estimate] : []),
@@ -94,6 +100,14 @@ function queryTable(expansion, rows) {
   });
   const columns = ["Query", "#Hits", "#New", ...(hasPrecision ? ["#Precision"] : [])];
   return table(columns, cells, { class: "queries", tabindex: -1, ...keyed("q") });
+}
+
+/** @param {Proposal[]} rows */
+function changedQueries(rows) {
+  const queries = rows.map((row) => row.query);
+  if (shown.scope !== scope()) shown = { scope: scope(), queries, before: queries };
+  else if (queries.join("\n") !== shown.queries.join("\n")) shown = { ...shown, queries, before: shown.queries };
+  return queries.filter((query) => !shown.before.includes(query));
 }
 
 /**
