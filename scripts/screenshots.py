@@ -21,8 +21,8 @@ from termweave.service.demo import ingest_demo
 from termweave.service.web.server import Service
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-COLOURS = 128
-"""A palette of this size makes a picture a third as large, and no less sharp."""
+COLOURS = 256
+"""A palette of this size makes a picture smaller, and no less sharp."""
 SEED, NAME = "bushfire", "fires"
 RELEVANT = "bushfire OR firefighter OR blaze"
 CYPHER = """MATCH (t:Term {workspace: $workspace})<-[m:MENTIONS]-(d:Document)
@@ -32,7 +32,7 @@ RETURN t, m, d"""
 
 def save(page: Page, name: str) -> None:
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    reduced = picture.quantize(COLOURS, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    reduced = picture.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     reduced.save(IMAGES / f"{name}.png", optimize=True)
 
 
@@ -43,19 +43,20 @@ def photograph(page: Page, workspace: Workspace, address: str) -> None:
     def judge(documents: pl.DataFrame) -> None:
         workspace.judge(NAME, [("document", id, id in relevant) for id in documents["id"]], author="analyst")
 
-    def show(name: str, **place: str) -> None:
+    def show(picture: str, **place: str) -> None:
         page.goto(f"{address}&{urlencode(place)}")
         page.reload()
         page.wait_for_function("() => document.querySelector('main[aria-busy=false]')")
-        save(page, name)
+        save(page, picture)
 
-    rows = workspace.expand([SEED], name=NAME)
-    show("explorer", view="expand", name=NAME, term=rows["paths"][0][0][-1])
+    rows = workspace.expand(["economy"], width="wide")
+    show("explorer", view="expand", seed="economy", width="wide", term=rows["paths"][0][0][-1])
+    workspace.expand([SEED], name=NAME)
     query = "firefighter AND wind"
     show("search", view="search", q=query, doc=workspace.show(workspace.search(query)["id"][0])["hash"][0])
     show("cypher", view="cypher", cypher=CYPHER)
-    for _ in range(3):
-        judge(workspace.next_to_judge(NAME, top=3))
+    for _ in range(2):
+        judge(workspace.next_to_judge(NAME, order="likely", top=2))
     show("review", view="review", name=NAME)
     workspace.expand(name=NAME)
     judge(workspace.draw_audit(NAME, size=150))

@@ -4,6 +4,7 @@ import random
 from datetime import date, timedelta
 
 SEED = "tomato"
+RESPELLING = "t0mato"
 DOMAIN = "seed-swap.org"
 SILENT_DAYS = 28
 """For so long, halfway, nothing is posted."""
@@ -23,6 +24,8 @@ def posts(count=160, start=0):
     for number in range(start, start + count):
         topic = list(TOPICS)[number % 4]
         words = draw.sample(TOPICS[topic].split(), 4)
+        if topic == "garden" and SEED not in words and number % 5 == 3:
+            words[-1] = RESPELLING
         text = " ".join(f"We saw the {word} with {draw.randrange(10**6)} of them." for word in words)
         yield {
             "id": f"p{number}",

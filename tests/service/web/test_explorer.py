@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .desk import installed, terms_of
-from .posts import DOMAIN, HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED
+from .posts import DOMAIN, HOSTILE_ID, HOSTILE_SOURCE, MARKUP, RESPELLING, SEED
 
 AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
 POSTERS = (
@@ -90,6 +90,28 @@ def test_from_an_expansion_to_an_identifier_and_its_authors(desk):
     expect(desk["#detail .result"]).to_contain_text(DOMAIN)
     desk.click("#detail .more a")
     assert desk.total == len(desk.workspace.documents().filter(author=shown[0]))
+
+
+def test_from_an_alias_to_a_statement_that_steers_and_is_withdrawn(desk):
+    workspace = desk.workspace
+    desk.expand(SEED)
+    desk.click("#to-leads")
+    desk.click(".switcher a:text-is('Aliases')")
+    desk.click(f".aliases a:has(.title :text-is('{RESPELLING}'))")
+    alias = workspace.aliases(SEED).filter(term=RESPELLING).row(0, named=True)
+    contexts = desk[".aliases [aria-current=true] .contexts span"].all_inner_texts()
+    assert contexts == [alias["term_context"], alias["alias_context"]]
+    desk.click("#detail button:has-text('Same as')")
+    assert workspace.statements().rows() == [("same_as", RESPELLING, SEED)]
+
+    desk.click("#to-expand")
+    both = len(workspace.search(f"{SEED} OR {RESPELLING}", top=0))
+    expect(desk[".summary a"].first).to_have_text(f"{both} hits")
+    desk.click(".summary a")
+    assert desk.total == both
+    desk.back()
+    desk.click(".statements button")
+    assert workspace.statements().is_empty()
 
 
 def test_a_cypher_result_is_drawn_and_can_be_followed(desk):
@@ -212,6 +234,9 @@ def test_errors_and_empty_results_say_what_to_do(desk):
     expect(desk["#list .empty"]).to_contain_text("No query")
     desk.search("(tomato")
     expect(alert).to_contain_text("bracket")
+    stranger = desk.page.context.new_page()
+    stranger.goto(f"{desk.service.origin}/#view=cypher&cypher=RETURN+1")
+    expect(stranger.get_by_role("alert")).to_contain_text("The token is missing")
     desk.page.evaluate("sessionStorage.clear()")
     desk.page.reload()
     expect(alert).to_contain_text("The token is missing")
@@ -250,6 +275,7 @@ def test_every_screen_and_the_report_pass_axe(desk, scheme, width, height, tmp_p
         {"view": "audit", "name": "done"},
         {"view": "results", "name": "done"},
         {"view": "leads", "name": "done", "lead": DOMAIN},
+        {"view": "leads", "name": "done", "part": "aliases", "lead": RESPELLING},
         {"view": "cypher", "cypher": NEIGHBOURS},
     ]
 

@@ -107,6 +107,7 @@ interface Proposal extends Precision {
   hits: number;
   new: number;
   paths: string[][];
+  alias_of: string | null;
 }
 interface Evidence extends Precision {
   hits: number;
@@ -149,6 +150,7 @@ interface Alias {
   term: string;
   kind: string;
   strong: boolean;
+  stated: boolean;
   documents: number;
   total: number;
   shared: number;

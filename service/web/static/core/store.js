@@ -51,16 +51,16 @@ export function load(route, parameters = {}, { subject, body, path = route } = {
   const address = url(path, parameters);
   const request = `${address} ${JSON.stringify(body)}`;
   const key = `${route} ${subject ?? request}`;
-  const answer = answers.get(key) ?? { route, request: "", ticket: 0, error: "", isLoading: true, isOther: false };
+  const answer = answers.get(key) ?? { route, request: "", ticket: 0, error: "", isLoading: true };
   answers.set(key, answer);
   used.add(key);
   if (answer.request === request) return answer;
 
   const ticket = answer.ticket + 1;
-  Object.assign(answer, { isOther: answer.isOther || answer.request !== "", request, ticket, isLoading: true });
+  Object.assign(answer, { request, ticket, isLoading: true });
   /** @param {object} result */
   const settle = (result) => {
-    if (answer.ticket === ticket) Object.assign(answer, result, { isLoading: false, isOther: false });
+    if (answer.ticket === ticket) Object.assign(answer, result, { isLoading: false });
     redraw();
   };
   ask(body ? "POST" : "GET", address, body).then(

@@ -1,6 +1,6 @@
 // The service's token. It is kept for this tab only: a cookie would go to every port of this machine.
 
-const PATIENCE_MS = 300;
+const PATIENCE_MS = 1000;
 const tabs = new BroadcastChannel("token");
 
 export const token = () => sessionStorage.getItem("token");
@@ -22,13 +22,21 @@ export function takeToken() {
 export async function borrowToken() {
   const { promise: answered, resolve } = Promise.withResolvers();
   tabs.onmessage = ({ data }) => {
-    if (data === null && token()) tabs.postMessage(token());
-    if (data === null || token()) return;
-    sessionStorage.setItem("token", data);
-    resolve(null);
+    if (token()) {
+      if (leadsTo(data.asked)) tabs.postMessage({ lent: data.asked, token: token() });
+    } else if (data.lent === location.href) {
+      sessionStorage.setItem("token", data.token);
+      resolve(null);
+    }
   };
   if (token()) return;
-  tabs.postMessage(null);
+  tabs.postMessage({ asked: location.href });
   setTimeout(resolve, PATIENCE_MS);
   await answered;
 }
+
+/**
+ * Whether this tab shows an address or links to it. So another site cannot open the explorer on Cypher of its own.
+ * @param {string} address
+ */
+const leadsTo = (address) => [location, ...document.links].some(({ href }) => href === address);

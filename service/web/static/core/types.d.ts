@@ -21,8 +21,6 @@ interface Loaded<T> {
   data?: T;
   error: string;
   isLoading: boolean;
-  /** Whether `data` answers an earlier request on the same subject. */
-  isOther: boolean;
 }
 
 interface Draft {

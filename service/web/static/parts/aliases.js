@@ -32,7 +32,13 @@ export function aliasList(expansion) {
   return when(load("aliases", { term }), (rows) => {
     const items = rows.map((alias) => {
       const content = [
-        h("span.title", h("bdi", alias.term), " ", alias.strong && h("span.tag", "strong")),
+        h(
+          "span.title",
+          h("bdi", alias.term),
+          " ",
+          alias.strong && h("span.tag", "strong"),
+          alias.stated && h("span.tag", "a text says so"),
+        ),
         h("span.contexts", h("span.quoted", alias.term_context), h("span.quoted", alias.alias_context)),
         h(
           "span.byline",

@@ -13,7 +13,9 @@ export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 
  * A lower bound is rounded down.
  * @param {number | null} share
  */
-export const lowerBound = (share) => (share === null ? "–" : `${Math.floor(100 * share + 1e-9)}%`);
+export function lowerBound(share) {
+  return share === null ? "–" : `${share < 1 ? "≥ " : ""}${Math.floor(100 * share + 1e-9)}%`;
+}
 
 /** @param {Precision} estimate */
 export function interval({ precision_low: low, precision_high: high }) {

@@ -32,7 +32,7 @@ export function reader(id, { query, expansion, closed, isBlind, isReady, after, 
   const { hash, title, text, verdict, places } = reading;
   /** @type {Subject} */
   const subject = { kind: "document", subject: hash, label: reading.id, verdict };
-  const mayJudge = () => !answer.isOther && (isReady?.(reading) ?? true);
+  const mayJudge = () => !answer.isLoading && (isReady?.(reading) ?? true);
   const matches = (text.length - 1) / 2;
   const head = [
     heading(title.join("") ? marked(title) : reading.id, closed),

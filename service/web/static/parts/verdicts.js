@@ -8,8 +8,12 @@ import { adopt, keep, scope, titleOf } from "./expansion.js";
 
 /** @typedef {{ name: string, number: number, label: string, hash: string | null, accepted: boolean }} Given */
 
-/** The last verdict asked for, with what the page showed then. To ask the same again is a double press. */
-let lastIntent = "";
+/**
+ * The verdict last asked for on each answer that describes an expansion. A verdict brings a new answer, so to ask the
+ * same on the old one is a double press.
+ * @type {WeakMap<Outline, string>}
+ */
+const intents = new WeakMap();
 
 /** @type {() => Given[]} */
 const given = () => JSON.parse(sessionStorage.getItem("given") ?? "[]");
@@ -21,10 +25,10 @@ export const word = (accepted) => (accepted ? "accepted" : "rejected");
 /** @type {(expansion: Outline, subject: Subject, accepted: boolean, after?: () => void) => void} */
 function judge(expansion, { kind, subject, label, verdict }, accepted, after) {
   const from = scope();
-  const intent = JSON.stringify([from, kind, subject, accepted, verdict?.number]);
+  const intent = JSON.stringify([kind, subject, accepted]);
   if (verdict?.accepted === accepted) return after?.();
-  if (intent === lastIntent) return;
-  lastIntent = intent;
+  if (intents.get(expansion) === intent) return;
+  intents.set(expansion, intent);
   act(async () => {
     try {
       const name = await keep(expansion);
@@ -34,9 +38,6 @@ function judge(expansion, { kind, subject, label, verdict }, accepted, after) {
       if (scope() === from) after?.();
       adopt(name, from);
       return `${accepted ? "Accepted" : "Rejected"} ${label} for ${name}.`;
-    } catch (error) {
-      lastIntent = "";
-      throw error;
     } finally {
       refresh();
     }
@@ -46,7 +47,6 @@ function judge(expansion, { kind, subject, label, verdict }, accepted, after) {
 /** @type {(verdict: Given) => Promise<string>} */
 async function withdraw({ name, number, label, accepted }) {
   const forget = () => remember(given().filter((one) => one.name !== name || one.number !== number));
-  lastIntent = "";
   await post(under(name, "undo"), { numbers: [number] }).catch((error) => {
     if (error instanceof Refusal && error.status === 400) forget(); // It was undone elsewhere.
     throw error;

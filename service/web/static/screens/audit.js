@@ -100,9 +100,9 @@ function findings({ recall_low, precision_low, missed_high, statement, strata })
   return h(
     "div.prose",
     figures([
-      ["of the relevant were found", `≥ ${lowerBound(recall_low)}`],
+      ["of the relevant were found", lowerBound(recall_low)],
       ["relevant were missed", `≤ ${number(missed_high)}`],
-      ["of the found are relevant", `≥ ${lowerBound(precision_low)}`],
+      ["of the found are relevant", lowerBound(precision_low)],
     ]),
     statement.split("\n\n").map((paragraph) => h("p.statement", paragraph)),
     table(["Drawn from", "#Documents", "#Sampled", "#Relevant"], rows),

@@ -108,7 +108,7 @@ function statementForm(library) {
 /** @type {(rows: Row[]) => Loaded<ResultDrawing>} */
 function drawingOf(rows) {
   const size = room();
-  if (!size) return { error: "", isLoading: true, isOther: false };
+  if (!size) return { error: "", isLoading: true };
   return load(
     "drawing",
     {},

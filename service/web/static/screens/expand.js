@@ -92,7 +92,7 @@ function queryTable(expansion, rows) {
     const fresh = { q: beyond(expansion, [row], rows.slice(0, at)) };
     const estimate = row.precision == null ? "–" : [percent(row.precision), h("small", interval(row))];
     return [
-      h("span.query", changed.includes(row.query) && CHANGED, queryPieces(expansion, row)),
+      h("span.query", changed.includes(row.query) && CHANGED, queryPieces(expansion, row), aliasMark(row)),
       searchLink({ q: row.query }, number(row.hits), { class: "hit-count" }),
       row.new ? searchLink(fresh, h("b", number(row.new)), { class: "new-count" }) : "0",
       ...(hasPrecision ? [estimate] : []),
@@ -100,6 +100,13 @@ function queryTable(expansion, rows) {
   });
   const columns = ["Query", "#Hits", "#New", ...(hasPrecision ? ["#Precision"] : [])];
   return table(columns, cells, { class: "queries", tabindex: -1, ...keyed("q") });
+}
+
+/** @param {Proposal} row */
+function aliasMark({ alias_of: q, paths }) {
+  if (!q) return null;
+  const evidence = screen("leads", { part: "aliases", q, lead: paths[0].at(-1) });
+  return link(evidence, ["alias of ", h("bdi", q)], { class: "tag alias" });
 }
 
 /** @param {Proposal[]} rows */

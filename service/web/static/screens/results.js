@@ -51,8 +51,7 @@ function pageOf(expansion) {
   const { name } = expansion;
   const run = runOf(expansion);
   const subject = `${scope()} ${place.part} ${run} ${place.after}`;
-  if (place.part && !name)
-    return { data: { total: 0, distinct: 0, rows: [] }, error: "", isLoading: false, isOther: false };
+  if (place.part && !name) return { data: { total: 0, distinct: 0, rows: [] }, error: "", isLoading: false };
   if (place.part) return load("judged", { name, accepted: place.part === "accepted", ...paging() }, { subject });
   const topic = run === TODAY ? topicOf(expansion) : { name: `${name}@${run}` };
   return load("found", { ...topic, since_run: place.after, ...paging() }, { subject });
