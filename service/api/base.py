@@ -88,7 +88,9 @@ class Base:
 
     def _topic(self, seeds: Phrases, name: str | None, exclude: Phrases = (), **choices: Any) -> Topic:
         earlier = ExpansionSpec() if name is None else saved.load(self._folder, name).spec()
-        spec = earlier.revised(seeds, exclude, **choices)
+        return self._topic_of(earlier.revised(seeds, exclude, **choices))
+
+    def _topic_of(self, spec: ExpansionSpec) -> Topic:
         return replace(self._find_topic(self._graph.snapshot(), spec.before_documents()), spec=spec)
 
     def _expansion(self, seeds: Phrases, name: str | None, exclude: Phrases = (), **choices: Any) -> Expansion:

@@ -1,7 +1,7 @@
 """The Python API behind the explorer's screens. Marked text is a list of strings, of which every second is a match."""
 
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, get_args
 
 from termweave.loaders.errors import InputError
@@ -50,8 +50,10 @@ class Desk(Expanding):
         """Describe an expansion and its verdicts, without computing its queries.
 
         It is the one of that `name`, or else the one saved with these seeds, or else a new one, whose `name` is None.
+        `searched` has the seeds and exclusions with the words that are stated to be the same.
         """
-        corpus, build = self._builds.open()
+        snapshot = self._graph.snapshot()
+        corpus, build = snapshot.corpus, snapshot.build
         if name is None:
             self._require_seeds(seeds)
             name = saved_name(self._folder, build, listed(seeds))
@@ -66,7 +68,9 @@ class Desk(Expanding):
         return {
             "name": name,
             **{key: getattr(spec, key) for key in ("seeds", "exclude", "model", "width")},
-            "seed_forms": build.vocabulary.gather(build.entries_of(spec.seeds)).to_list(),
+            "searched": {"seeds": focus.seeds, "exclude": focus.exclude},
+            "has_focus": bool(spec.focus),
+            "seed_forms": build.vocabulary.gather(focus.entries).to_list(),
             "seed_hits": build.units.hits(focus.seeded & ~focus.excluded),
             "runs": len(kept.runs),
             "accepted": sum(item.accepted for item in documents),
@@ -96,20 +100,16 @@ class Desk(Expanding):
                 self.expand(seeds, name=name, exclude=exclude, **choices)
         return name
 
+    @retry_on_rebuild
     def revise(
         self, name: str, *, exclude: Phrases | None = None, model: Model | None = None, width: Width | None = None
     ) -> int:
         """Save a run of an expansion, and return its number. A given choice replaces the last; all else stands."""
         spec = saved.load(self._folder, name).spec()
-        self.expand(
-            spec.seeds,
-            name=name,
-            exclude=spec.exclude if exclude is None else exclude,
-            model=model or spec.model,
-            width=width or spec.width,
-            top=spec.top,
-            options=spec.options,
-        )
+        spec = spec if exclude is None else replace(spec, exclude=listed(exclude))
+        topic = self._topic_of(spec.revised((), (), model=model, width=width))
+        runs.add_run(name, self._expanded(topic, name))
+        self._graph.publish()
         return len(saved.runs_up_to(self._folder, name))
 
     @retry_on_rebuild
@@ -137,7 +137,7 @@ class Desk(Expanding):
             rows = triage.most_doubtful(topic, top)
         wanted = [*topic.focus.seeds, *topic.accepted_terms, *topic.ranking.anchors]
         shown = rows.select("id", "hash", "snippet", "why", "like", "copies")
-        return {"rows": shown.to_dicts(), "query": write(either(wanted)), "left": None}
+        return {"rows": shown.to_dicts(), "query": write(either(wanted)) if wanted else None, "left": None}
 
     @retry_on_rebuild
     def found(

@@ -180,11 +180,10 @@ class Reviewing(Base):
         return repeat(Path(path).expanduser(), self._graph.snapshot())
 
     def _handed_over(self, reference: str) -> Topic:
-        snapshot, run = self._graph.snapshot(), saved.find_run(self._folder, reference)
-        spec = run.spec
+        spec = saved.find_run(self._folder, reference).spec
         if "@" not in reference:
             spec = replace(spec, judgements=saved.load(self._folder, reference).to_hand_over())
-        return replace(self._find_topic(snapshot, spec.before_documents()), spec=spec)
+        return self._topic_of(spec)
 
     @retry_on_rebuild
     def _judge(self, name: str, verdicts: list[judging.Verdict], author: str | None) -> pl.DataFrame:

@@ -31,6 +31,7 @@ def explain(topic: Topic, expansion: Expansion | None, term: str, snippets: int)
     sources = found.group_by("source").len("hits").sort("hits", "source", descending=[True, False])
     evidence: dict[str, Any] = {
         "term": term,
+        "same_as": list(own.seeds[1:]),
         "hits": len(found),
         "documents": int(topic.build.units.groups(held).sum()),
         "sources": len(sources),

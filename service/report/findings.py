@@ -64,6 +64,7 @@ def gather(
         "spec": spec,
         "expanded": expanded,
         "note": expansion and expansion.note,
+        "searched": topic.focus,
         "seed_hits": build.units.hits(topic.focus.seeded & ~topic.focus.excluded),
         "rows": [row | {"quotes": _quotes(topic, row, snippets)} for row in rows],
         "found": found,

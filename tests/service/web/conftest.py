@@ -66,6 +66,8 @@ def desk(shared_service, page):
     page.goto("about:blank")
     for name in set(workspace.expansions()["name"]):
         workspace.delete_expansion(name)
+    for statement in workspace.statements().rows():
+        workspace.steer(*statement, undo=True)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from termweave.service import InputError, TermweaveError, Workspace
 
-from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, SEED, hostile_post, posts
+from .posts import HOSTILE_ID, HOSTILE_SOURCE, MARKUP, RESPELLING, SEED, hostile_post, posts
 
 
 def termweave(workspace, *words):
@@ -76,9 +76,17 @@ def test_a_fresh_workspace_repeats_the_report_from_its_file_alone(workspace, pag
     plain = workspace.expand([SEED], name="garden", exclude=["onion"], width="wide")
     rejected = plain["paths"][0][0][-1]
     workspace.judge("garden", [("term", rejected, False), ("document", "p1", True), ("document", "p4", False)])
+    judged = workspace.preview("garden")[1]
+    excluded, unrelated = [path[-1] for paths in judged["paths"].to_list() for path in paths if path[-1] != RESPELLING][
+        :2
+    ]
+    workspace.steer("same_as", SEED, RESPELLING)
+    workspace.steer("excluded", excluded)
+    workspace.steer("unrelated_to", SEED, unrelated)
     page.goto(workspace.report(tmp_path / "report.html", name="garden").as_uri())
+    assert all(word in page.inner_text("#repeat table") for word in (RESPELLING, excluded, unrelated))
     queries = page.locator("#expansion .query").all_inner_texts()
-    assert queries != plain["query"].to_list()
+    assert queries != judged["query"].to_list() != plain["query"].to_list()
 
     monkeypatch.chdir(tmp_path)
     fresh = Workspace(tmp_path / "termweave-workspace", workers=1)

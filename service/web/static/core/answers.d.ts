@@ -86,6 +86,10 @@ interface Outline {
   exclude: string[];
   model: string;
   width: string;
+  /** With the words that are stated to be the same. */
+  searched: { seeds: string[]; exclude: string[] };
+  /** Whether documents that Cypher chose stand in for the seeds' own. */
+  has_focus: boolean;
   seed_forms: string[];
   seed_hits: number;
   runs: number;
@@ -111,6 +115,7 @@ interface Proposal extends Precision {
 }
 interface Evidence extends Precision {
   hits: number;
+  same_as: string[];
   new?: number;
   path?: string[];
   spellings: { spelling: string; count: number }[];

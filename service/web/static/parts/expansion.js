@@ -32,7 +32,7 @@ export const topicOf = ({ name, seeds, exclude, width, model }) =>
 export const titleOf = ({ name, seeds }) => name ?? seeds.join(", ");
 
 /** @param {Outline} expansion */
-export const seedQuery = ({ seeds, exclude }) => without(anyOf(seeds), exclude.map(quote));
+export const seedQuery = ({ searched: { seeds, exclude } }) => without(anyOf(seeds), exclude.map(quote));
 
 /**
  * A screen that is about the open expansion. Without one it shows a single message.

@@ -30,11 +30,11 @@ export function inspector(expansion) {
 }
 
 /** @type {(query: string, expansion: Outline | undefined) => string} */
-const allowed = (query, expansion) => without(query, expansion?.exclude.map(quote) ?? []);
+const allowed = (query, expansion) => without(query, expansion?.searched.exclude.map(quote) ?? []);
 
 /** @type {(term: string, expansion: Outline | undefined) => View} */
 function termPane(term, expansion) {
-  const isSeed = [...(expansion?.seeds ?? []), ...(expansion?.seed_forms ?? [])].includes(term);
+  const isSeed = [...(expansion?.searched.seeds ?? []), ...(expansion?.seed_forms ?? [])].includes(term);
   const steered = isSeed ? undefined : expansion;
   const topic = steered?.seeds.length ? topicOf(steered) : { exclude: expansion?.exclude };
   const evidence = load("explain", { term, ...topic, snippets: 1 }, { subject: `${scope()} ${term}` });
@@ -48,16 +48,17 @@ function termPane(term, expansion) {
       link(screen("leads", { part: "aliases", q: term }), "Aliases", { class: "button" }),
     ),
   ];
-  const q = allowed(quote(term), expansion);
   const body = when(evidence, (found) => {
-    const missed = steered && found.new ? without(q, steered.seeds.map(quote)) : "";
-    const periods = load("trend", { term, exclude: expansion?.exclude }).data ?? [];
+    const q = allowed(anyOf([term, ...found.same_as]), expansion);
+    const missed = steered && found.new ? without(q, steered.searched.seeds.map(quote)) : "";
+    const periods = load("trend", { term, exclude: expansion?.searched.exclude }).data ?? [];
     const spellings = found.spellings.slice(0, SPELLINGS).map(({ spelling }) => h("bdi", spelling));
     return [
       counts(found, q, missed),
       spellings.length > 1 && note("Written as ", parted(spellings, ", ")),
       found.path && found.path.length > 1 && section("Path from the seed", path(found.path)),
-      periods.length > 1 && section("Share of the documents over time", trend(periods, q)),
+      periods.length > 1 &&
+        section("Share of the documents over time", trend(periods, allowed(quote(term), expansion))),
       section(missed ? "Where no seed occurs" : "In the text", sample({ q: missed || q }, expansion)),
       section("Neighbours", neighbours(term)),
       stateSection(term, steered?.seeds ?? []),

@@ -67,9 +67,17 @@ export const expand = () =>
   });
 
 /** @type {(expansion: Outline, queries: Proposal[], earlier?: Proposal[]) => string} */
-function beyond({ seeds }, queries, earlier = []) {
+function beyond({ searched: { seeds } }, queries, earlier = []) {
   const any = queries.length > 1 ? queries.map(({ query }) => grouped(query)).join(" OR ") : queries[0].query;
   return without(any, [...seeds.map(quote), ...earlier.map(({ query }) => query)]);
+}
+
+/**
+ * No search can leave out the documents that Cypher chose, so for those this count is no link.
+ * @type {(expansion: Outline, q: string, count: number) => Child}
+ */
+function newCount({ has_focus }, q, count) {
+  return count && !has_focus ? searchLink({ q }, h("b", number(count))) : number(count);
 }
 
 /** @type {(expansion: Outline, rows: Proposal[]) => View} */
@@ -80,7 +88,7 @@ function summary(expansion, rows) {
   return h(
     "p.summary",
     seeds.length > 0 && [seeds.length > 1 ? "The seeds have " : "The seed has ", own, ". "],
-    added > 0 && ["The queries add ", searchLink({ q: beyond(expansion, rows) }, h("b", number(added))), "."],
+    added > 0 && ["The queries add ", newCount(expansion, beyond(expansion, rows), added), "."],
   );
 }
 
@@ -89,12 +97,12 @@ function queryTable(expansion, rows) {
   const changed = changedQueries(rows);
   const hasPrecision = rows.some((row) => row.precision != null);
   const cells = rows.map((row, at) => {
-    const fresh = { q: beyond(expansion, [row], rows.slice(0, at)) };
+    const fresh = beyond(expansion, [row], rows.slice(0, at));
     const estimate = row.precision == null ? "–" : [percent(row.precision), h("small", interval(row))];
     return [
       h("span.query", changed.includes(row.query) && CHANGED, queryPieces(expansion, row), aliasMark(row)),
       searchLink({ q: row.query }, number(row.hits), { class: "hit-count" }),
-      row.new ? searchLink(fresh, h("b", number(row.new)), { class: "new-count" }) : "0",
+      newCount(expansion, fresh, row.new),
       ...(hasPrecision ? [estimate] : []),
     ];
   });

@@ -116,7 +116,10 @@ function origins(by, within) {
     if (!rows.length) return empty(`No document names its ${by}.`);
     const cells = rows.map(({ [by]: lead = "", copies, with_seeds }) => [
       leadLink(lead),
-      searchLink({ [by]: lead, q: within.exclude.length ? `NOT (${anyOf(within.exclude)})` : "" }, number(copies)),
+      searchLink(
+        { [by]: lead, q: within.exclude.length ? `NOT (${anyOf(within.searched.exclude)})` : "" },
+        number(copies),
+      ),
       with_seeds ? searchLink({ [by]: lead, q: seedQuery(within) }, number(with_seeds)) : "0",
     ]);
     return [
