@@ -22,7 +22,7 @@ class Overview(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for title, names in SECTIONS.items():
-            rows = [(name.ljust(width), self._summary(name)) for name in names if name in self.commands]
+            rows = [(name.ljust(width), self._summary(name)) for name in names]
             with formatter.section(title):
                 formatter.write_dl(rows)
 

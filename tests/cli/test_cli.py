@@ -195,7 +195,7 @@ def test_dates_are_refused_where_no_document_has_one(cli, built):
 
 def test_help_lists_every_command_in_one_section(cli):
     commands = typer.main.get_command(app).commands
-    grouped = [name for names in SECTIONS.values() for name in names if name in commands]
+    grouped = [name for names in SECTIONS.values() for name in names]
     assert sorted(grouped) == sorted(commands), "Give each command its section in cli/overview.py."
     assert re.findall(r"^  (\w[\w-]*)  ", cli("--help").out, re.MULTILINE) == grouped
 
