@@ -3,7 +3,7 @@
     python benchmarks/build.py BASELINE.py CORPUS.jsonl.gz SEED
 
 BASELINE.py takes the corpus and a spaCy model's folder, and prints JSON whose `top` lists terms by centrality.
-termweave runs before and after it, each time from nothing.
+termweave runs from nothing, without the encoder before it and by default after it.
 """
 
 import argparse
@@ -24,11 +24,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("baseline", "corpus", "seed"):
         parser.add_argument(name)
-    parser.add_argument("--keep", type=Path, help="Leave the first workspace in this new folder.")
+    parser.add_argument("--keep", type=Path, help="Leave the workspace in this new folder.")
     parser.add_argument("--like-baseline", action="store_true", help="Also compare terms under the recipe's settings.")
     options, model = parser.parse_args(), locate(ENGLISH_MODEL)
     with tempfile.TemporaryDirectory() as scratch:
-        workspace = Path(scratch, "second")
+        workspace = options.keep or Path(scratch, "second")
 
         def termweave(*words: object, where: Path = workspace):
             return measure(*TERMWEAVE, *words, "--workspace", where, "--format", "json")
@@ -38,10 +38,9 @@ def main() -> None:
             return len(expected & {row["term"] for row in json.loads(termweave("rank").output)})
 
         run = "run", options.corpus, "--seed", options.seed
-        first = termweave(*run, where=options.keep or Path(scratch, "first"))
+        plain = termweave(*run, "--encoder", "none", where=Path(scratch, "first"))
         baseline = measure(sys.executable, options.baseline, options.corpus, model)
-        jobs = {"plain recipe": baseline, "`run`, before": first, "`run`, after": termweave(*run)}
-        jobs["`run --encoder none`"] = termweave(*run, "--encoder", "none", where=Path(scratch, "third"))
+        jobs = {"plain recipe": baseline, "`run --encoder none`": plain, "`run`": termweave(*run)}
         rows = [
             [name, f"{job.seconds:.1f}", f"{job.megabytes:,.0f}", f"{baseline.seconds / job.seconds:.1f}x"]
             for name, job in jobs.items()

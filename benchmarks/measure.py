@@ -1,5 +1,6 @@
 """Time a command and watch its memory."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -20,10 +21,11 @@ class Measured:
     output: str
 
 
-def measure(*command: object) -> Measured:
+def measure(*command: object, environment: dict[str, str] | None = None) -> Measured:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start, peak = time.perf_counter(), 0
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+        words = [str(word) for word in command]
+        process = subprocess.Popen(words, stdout=output, stderr=errors, env=os.environ | (environment or {}))
         while process.returncode is None:
             before = time.thread_time()
             with suppress(psutil.Error):

@@ -13,20 +13,20 @@ from pathlib import Path
 
 from measure import TERMWEAVE
 
-# Each line is a script and its arguments. A suite may leave a workspace in {kept} for `interfaces` to time.
+# Each line is a script and its arguments. {kept} is a scratch folder.
 SUITES = {
-    "scaling": ["scaling.py {data}/un_debates.jsonl.gz --keep {kept}/forum"],
-    "recipe": [
-        "build.py {baseline} {data}/20newsgroups.jsonl.gz encryption --keep {kept}/20newsgroups --like-baseline",
-        "build.py {baseline} {data}/un_debates.jsonl.gz terrorism --keep {kept}/un_debates",
+    "scaling": [
+        "posts.py {data}/un_debates.jsonl.gz 2000000 {kept}/posts.jsonl",
+        "releases.py {kept}/posts.jsonl begifin bebukin besemin bitopin burifin",
     ],
-    "interfaces": ["interfaces.py {workspaces}"],
+    "recipe": [
+        "build.py {baseline} {data}/20newsgroups.jsonl.gz encryption --like-baseline",
+        "build.py {baseline} {data}/un_debates.jsonl.gz terrorism",
+    ],
+    "interfaces": ["interfaces.py {data}/banking77.jsonl.gz {data}/un_debates.jsonl.gz"],
     "service": ["service.py {kept}/20newsgroups"],
     "explorer": ["explorer.py {kept}/20newsgroups"],
-    "growth": [
-        "growth.py {data}/20newsgroups.jsonl.gz encryption",
-        "growth.py {data}/reuters21578.jsonl.gz wheat --pages",
-    ],
+    "growth": ["growth.py {data}/20newsgroups.jsonl.gz --encoder auto --encoder none"],
     "cluster": ["cluster.py {data}/20newsgroups.jsonl.gz encryption"],
     "neo4j": ["neo4j_load.py"],
     "expansion": [
@@ -43,7 +43,6 @@ SUITES = {
     "pages": ["main_text.py {data}/articles.tar.xz"],
     "collect": ["collect.py"],
 }
-ALWAYS_TIMED = ("cisa_kev", "20newsgroups")
 
 
 def main() -> None:
@@ -60,11 +59,10 @@ def main() -> None:
         places = {"data": data, "kept": kept, "baseline": options.baseline or data.parent / "baseline.py"}
         places["topics"] = options.topics or data.parent / "topics.json"
         for suite in (suite for suite in SUITES if suite in (options.suites or SUITES)):
-            if suite in ("interfaces", "service", "explorer"):
-                build_missing(data, Path(kept))
+            if suite in ("service", "explorer"):
+                build(data / "20newsgroups.jsonl.gz", Path(kept, "20newsgroups"))
             for script, *words in map(str.split, SUITES[suite]):
-                arguments = [word.format(**places) for word in words if word != "{workspaces}"]
-                arguments += sorted(map(str, Path(kept).iterdir())) if "{workspaces}" in words else []
+                arguments = [word.format(**places) for word in words]
                 print("##", script, *(Path(argument).name for argument in arguments), end="\n\n", flush=True)
                 if subprocess.run([sys.executable, Path(__file__).with_name(script), *arguments]).returncode:
                     failed.append(suite)
@@ -72,11 +70,9 @@ def main() -> None:
         sys.exit(f"Failed: {', '.join(failed)}.")
 
 
-def build_missing(data: Path, kept: Path) -> None:
-    for name in ALWAYS_TIMED:
-        if not (kept / name).exists():
-            for words in (["ingest", data / f"{name}.jsonl.gz"], ["build"]):
-                subprocess.run([*TERMWEAVE, *words, "--workspace", kept / name], check=True, capture_output=True)
+def build(corpus: Path, workspace: Path) -> None:
+    for words in (["ingest", corpus], ["build"]):
+        subprocess.run([*TERMWEAVE, *words, "--workspace", workspace], check=True, capture_output=True)
 
 
 if __name__ == "__main__":
