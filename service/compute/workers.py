@@ -11,6 +11,8 @@ from termweave.loaders.errors import InputError, TermweaveError
 from termweave.service.compute.parallel import INLINE, Pool, cores
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+"""spaCy keeps each word that it meets. By default, loky would take that for a leak, warn, and restart the worker."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ def _processes(count: int) -> Iterator[Pool]:
     import loky
 
     # Unlike multiprocessing, loky does not re-run the caller's script in each worker.
-    executor = loky.ProcessPoolExecutor(count, env=_ONE_THREAD, initializer=_follow, initargs=(os.getpid(),))
+    environment = _ONE_THREAD | _ROOM_TO_GROW
+    executor = loky.ProcessPoolExecutor(count, env=environment, initializer=_follow, initargs=(os.getpid(),))
     try:
         yield Pool(executor, count)
     except loky.BrokenProcessPool as error:

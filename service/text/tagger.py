@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TAGS = pl.Schema({"pos": pl.String, "lemma": pl.String})
 _BATCH_TOKENS = 1_500
+_REMEMBERED = 100_000
 _FIELDS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA"]
 
 
@@ -91,6 +92,8 @@ def _by_rules(nlp: "Language", rules: list[str], words: list[str], tags: Any) ->
     from spacy.tokens import Doc
 
     known = _ruled(nlp)
+    if len(known) > _REMEMBERED:  # The commonest pairs are among these. Further ones are not kept.
+        known = dict(known)
     keys = list(zip(words, map(tuple, tags.tolist()), strict=True))
     new = {key: row for row, key in enumerate(keys) if key not in known}
     if new:
