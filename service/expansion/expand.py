@@ -16,7 +16,7 @@ from termweave.service.compute.arrays import Mask, top
 from termweave.service.expansion import published
 from termweave.service.expansion.auto import auto_proposals
 from termweave.service.expansion.feedback import Posterior
-from termweave.service.expansion.precision import query_precision
+from termweave.service.expansion.precision import FEWEST_VERDICTS, query_precision
 from termweave.service.expansion.proposal import Proposal
 from termweave.service.expansion.similarity import Similarities
 from termweave.service.expansion.topic import Topic
@@ -111,7 +111,7 @@ def _rows(topic: Topic, posterior: Posterior | None, ranked: list[Proposal]) -> 
 def shown_precision(name: str, posterior: Posterior | None, documents: Mask) -> dict[str, float | None]:
     """Return the relevant share of some hits, with `_low` and `_high`. All are None unless the verdicts support it."""
     estimate = None
-    if posterior:
+    if posterior and len(posterior.verdicts.groups) >= FEWEST_VERDICTS:
         hits = posterior.features.space.units.hits_by_group(documents)
         estimate = query_precision(posterior, np.flatnonzero(hits), hits[hits > 0])
     values = [round(value, 3) for value in astuple(estimate)] if estimate else [None] * 3

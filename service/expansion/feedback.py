@@ -140,6 +140,8 @@ class Features:
 
     def predict(self, coefficients: Floats) -> tuple[Floats, Floats]:
         """Return the log-odds of every passage, and of every group."""
+        if not coefficients.any():  # As before the first verdict.
+            return self.passage_trend @ self.means, self.group_trend @ self.means
         sizes = [len(self.means), *(vectors.shape[1] for vectors in self.space.views.values())]
         of_trend, *of_views, of_terms = np.split(coefficients, np.cumsum(sizes))
         correction = matvec(self.space.weights, self.prior.term_spread * of_terms)

@@ -22,6 +22,9 @@ def review_scores(features: Features, verdicts: Verdicts) -> tuple[Floats, Float
     _, coefficients = features.mode(verdicts)
     passage_scores, after = features.predict(coefficients)
 
+    if not len(verdicts.groups):
+        return passage_scores, _on_the_calibrated_scale(before)
+
     units = features.space.units
     corrections = (after - before)[units.group_of_passage]
     spread = units.averaging @ smooth(features.space.steps, corrections, damping=_DAMPING, rounds=_STEPS)

@@ -1,7 +1,7 @@
 """Nearest neighbours among unit vectors, by Faiss, without comparing all pairs."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,12 +11,27 @@ from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, offsets
 from termweave.service.compute.parallel import in_threads
 
 _CELL = 200
-_PROBES = 14
-_SAMPLE, _ITERATIONS = 25, 8
-"""K-means learns from this many rows for each cell, in this many rounds."""
-_FEW_CELLS = 1_000
-"""Among more than this, a row's cells are found by a graph of their centres (HNSW)."""
+_SAMPLE = 25
+"""K-means learns from this many rows for each cell."""
 _ROWS_AT_ONCE = 2_048
+
+
+class _Effort(NamedTuple):
+    """How hard to look."""
+
+    centres: str
+    """How Faiss finds a row's cells: among all the centres, or through a graph of them."""
+    iterations: int
+    """Of k-means."""
+    probes: int
+    """The cells that a row is compared with."""
+    most_compared: int
+    """Once a row has met this many others, it visits no further cell. 0 is no limit."""
+
+
+_THOROUGH, _QUICK = _Effort("", 8, 14, 0), _Effort("_HNSW16", 4, 8, 2_000)
+_QUICK_PAST = 150_000
+"""Rows."""
 
 _Search: TypeAlias = Callable[[Ints], tuple[Floats, Ints]]
 """Gives the highest cosines of some rows, and whose they are; -1 where too few were met."""
@@ -26,7 +41,7 @@ def nearest(vectors: Floats, count: int, *, wanted: Mask | None = None, exact_up
     """Return rows by rows: the cosine of each row's `count` nearest others, for the `wanted` rows or all.
 
     Past `exact_up_to` rows, seeded k-means cuts the space into cells of about 200, and a row is compared with the 14
-    cells nearest to it, in half precision. A row of zeros has no neighbour, and is none.
+    cells nearest to it, in half precision; past 150,000 rows, with 8. A row of zeros has no neighbour, and is none.
     """
     import faiss
 
@@ -50,7 +65,7 @@ def nearest(vectors: Floats, count: int, *, wanted: Mask | None = None, exact_up
 
     # Each product runs on one thread, since sums split over threads round differently.
     with threadpool_limits(1):
-        if len(rows) > max(exact_up_to, _CELL * _PROBES):
+        if len(rows) > max(exact_up_to, _CELL * _THOROUGH.probes):
             search, homes = _inverted_file(vectors, rows, count + 1)
             askers = askers[np.argsort(homes[askers], kind="stable")]  # Then the cells stay in the processor's cache.
         else:
@@ -80,18 +95,18 @@ def _inverted_file(vectors: Floats, rows: Ints, count: int) -> tuple[_Search, In
     from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
 
     cells = len(rows) // _CELL
-    centres = "" if cells <= _FEW_CELLS else "_HNSW16"
-    index = faiss.index_factory(vectors.shape[1], f"IVF{cells}{centres},SQfp16", faiss.METRIC_INNER_PRODUCT)
-    index.by_residual, index.nprobe = False, _PROBES
-    index.cp.niter, index.cp.spherical, index.cp.min_points_per_centroid = _ITERATIONS, True, 1
+    effort = _QUICK if len(rows) > _QUICK_PAST else _THOROUGH
+    index = faiss.index_factory(vectors.shape[1], f"IVF{cells}{effort.centres},SQfp16", faiss.METRIC_INNER_PRODUCT)
+    index.by_residual, index.nprobe, index.max_codes = False, effort.probes, effort.most_compared
+    index.cp.niter, index.cp.spherical, index.cp.min_points_per_centroid = effort.iterations, True, 1
     index.quantizer_trains_alone = 0  # Or k-means would compare its sample with every centre.
     faiss.omp_set_num_threads(1)
     index.train(vectors[rows[:: _CELL // _SAMPLE]])
-    probes = np.zeros((len(vectors), _PROBES), np.int32)
+    probes = np.zeros((len(vectors), effort.probes), np.int32)
 
     def place(some: Ints) -> Ints:
         faiss.omp_set_num_threads(1)
-        probes[some] = index.quantizer.search(vectors[some], _PROBES)[1]
+        probes[some] = index.quantizer.search(vectors[some], effort.probes)[1]
         return some
 
     for some in in_threads(place, _pieces(rows)):

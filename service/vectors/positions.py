@@ -1,11 +1,13 @@
 """Place passages by the corpus alone: by their words, and by where their terms lie in the term graph."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from termweave.service.compute.arrays import Floats, Matrix, offsets_of
 from termweave.service.compute.linear import degree_normalised, truncated_svd, unit
+from termweave.service.compute.parallel import in_threads
 from termweave.service.compute.weighting import idf, tfidf
 
 LSA_DIMENSIONS = 100
@@ -74,8 +76,8 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     positions = np.empty((weights.shape[0], columns[-1]), np.float32)
     pieces = [slice(start, start + _ROWS) for start in range(0, len(positions), _ROWS)]
     for view, part in zip(views, np.hsplit(positions, columns[1:-1]), strict=True):
-        for rows in pieces:
-            part[rows] = unit(weights[rows] @ view.vectors)
+        for rows, places in zip(pieces, in_threads(partial(_sums, weights, view), pieces), strict=True):
+            part[rows] = places
         if view.centred:
             placed = np.any(part, axis=1)[:, None]
             mean = part.sum(axis=0) / max(placed.sum(), 1)
@@ -85,6 +87,10 @@ def place(weights: Matrix, views: list[View]) -> Floats:
     for rows in pieces:
         positions[rows] = unit(positions[rows]) * holds[rows]
     return positions
+
+
+def _sums(weights: Matrix, view: View, rows: slice) -> Floats:
+    return unit(weights[rows] @ view.vectors)
 
 
 def _even_sample(weights: Matrix) -> Matrix:
