@@ -79,7 +79,7 @@ def _unsettled(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the edges that were seen, each with its `place`, and those wanted, less the pairs that surely agree."""
     pair = (pl.col("row") * marks.CHECKSUMS + pl.col("mark")).alias("pair")
-    seen = seen.with_columns(place=pl.int_range(pl.len()) - pl.int_range(pl.len()).min().over("source"))
+    seen = seen.with_columns(place=pl.int_range(pl.len()).over("source"))
     seen = seen.filter(pl.col("target") >= 0)
     seen = seen.with_columns(row=sources["row"].gather(seen["source"]), mark="target").with_columns(pair)
     # A target that is still to be made has no edges, whichever node had its mark.

@@ -265,6 +265,14 @@ def test_an_edge_that_is_added_between_a_loads_two_reads_misleads_nothing(server
     assert contents(server)["edges"] == sorted([*expected(after)["edges"], ("CO_OCCURS", "a", "c", 9, 0.5)], key=repr)
 
 
+def test_only_the_edges_that_differ_are_read_in_full(server, analyst, monkeypatch):
+    edges, read = held.edges, []
+    monkeypatch.setattr(held, "edges", lambda *arguments: read.append(edges(*arguments)) or read[-1])
+    server.load(sample())
+    [(changed,)] = analyst("MATCH (:Term {workspace: $w})-[r {weight: 1}]->() SET r.weight = 99 RETURN count(r)")
+    assert server.load(sample()) == sum(map(len, read)) == changed > 5
+
+
 def test_terms_that_share_a_checksum_are_told_apart(server, monkeypatch):
     monkeypatch.setattr(marks, "checksum", lambda mark: ord(mark[-1]) % 4)
     for seed in range(2):
