@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
@@ -39,10 +39,12 @@ class ServerError(Exception):
     """The server could not be fetched, started or stopped."""
 
 
-def start(home: Path, password: str, *, bolt_port: int, http_port: int | None) -> subprocess.Popen[bytes]:
+def start(
+    home: Path, password: str, *, bolt_port: int, http_port: int | None, settings: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
     """Start a server that keeps its data in `home`, and wait until it answers. It outlives this process."""
     java, jars = str(java_home() / "bin" / "java"), _jars()
-    _configure(home, jars, bolt_port, http_port)
+    _configure(home, jars, bolt_port, http_port, settings or {})
     if not (home / "data" / "databases" / "system").exists():
         _set_password(java, home, jars, password)
     command = [java, "-Xmx3g", "-XX:+UseParallelGC", *_OPENS]
@@ -62,10 +64,13 @@ def start(home: Path, password: str, *, bolt_port: int, http_port: int | None) -
 
 
 @contextmanager
-def temporary_server(imported: Path | None = None) -> Iterator[tuple[str, str]]:
+def temporary_server(
+    imported: Path | None = None, settings: Mapping[str, str] | None = None
+) -> Iterator[tuple[str, str]]:
     """The URI and password of a server on a free port, which is stopped and deleted afterwards.
 
     It starts empty, or with the files that `termweave export-graph --format neo4j` wrote to `imported`.
+    `settings` are added to its configuration.
     """
     password = secrets.token_hex(12)
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -73,7 +78,7 @@ def temporary_server(imported: Path | None = None) -> Iterator[tuple[str, str]]:
     with TemporaryDirectory(prefix="termweave-neo4j-") as home, ExitStack() as stop:
         if imported:
             _import(Path(home), imported, port)
-        server = stop.enter_context(start(Path(home), password, bolt_port=port, http_port=None))
+        server = stop.enter_context(start(Path(home), password, bolt_port=port, http_port=None, settings=settings))
         stop.callback(server.kill)
         yield f"bolt://127.0.0.1:{port}", password
 
@@ -94,7 +99,7 @@ def _jars() -> Path:
     return folder
 
 
-def _configure(home: Path, jars: Path, bolt_port: int, http_port: int | None) -> None:
+def _configure(home: Path, jars: Path, bolt_port: int, http_port: int | None, more: Mapping[str, str]) -> None:
     home.mkdir(mode=0o700, exist_ok=True)
     for folder in ("conf", "import"):
         (home / folder).mkdir(exist_ok=True)
@@ -105,6 +110,7 @@ def _configure(home: Path, jars: Path, bolt_port: int, http_port: int | None) ->
         "server.bolt.listen_address": f":{bolt_port}",
         "server.bolt.advertised_address": f"127.0.0.1:{bolt_port}",
         **({"server.http.listen_address": f":{http_port}"} if http_port else {"server.http.enabled": "false"}),
+        **more,
     }
     (home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()), "utf-8")
 
@@ -121,7 +127,7 @@ def _set_password(java: str, home: Path, jars: Path, password: str) -> None:
 
 def _import(home: Path, folder: Path, port: int) -> None:
     jars = _jars()
-    _configure(home, jars, port, None)
+    _configure(home, jars, port, None, {})
     command = [str(java_home() / "bin" / "java"), *_OPENS, "-cp", str(jars / "lib" / "*"), "org.neo4j.cli.AdminTool"]
     command += ["database", "import", "full", "@import.args", "--", "neo4j"]
     _run(command, "import the files", folder, NEO4J_HOME=str(home), NEO4J_CONF=str(home / "conf"))

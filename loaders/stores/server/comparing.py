@@ -35,7 +35,7 @@ def compare(
     done, total = 0, sum(tables.size(kind.table) for kind in EDGE_KINDS)
     with ThreadPoolExecutor(_READERS) as readers:
         nodes = list(readers.map(of_nodes, NODE_KINDS))
-        ends = {each.kind.label: each.ends.with_row_index("row").cast({"row": pl.Int64}) for each in nodes}
+        ends = {each.kind.label: _numbered(each.ends) for each in nodes}
         edges = []
         for kind in EDGE_KINDS:
             pieces = _pieces(ends[kind.source.label], kind.rows(tables).collect())
@@ -46,6 +46,12 @@ def compare(
                 progress(STEP, done := done + len(wanted), total)
             edges.append(EdgeChanges.joined(found))
     return nodes, edges
+
+
+def _numbered(ends: pl.DataFrame) -> pl.DataFrame:
+    """Add each node's `row`, and its mark again as `sure_mark` if the node exists and no other has that mark."""
+    is_sure = pl.col("node").is_not_null() & pl.col("mark").is_unique()
+    return ends.with_columns(row=pl.int_range(pl.len()), sure_mark=pl.when(is_sure).then("mark"))
 
 
 def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
@@ -82,9 +88,7 @@ def _unsettled(
     seen = seen.with_columns(place=pl.int_range(pl.len()).over("source"))
     seen = seen.filter(pl.col("target") >= 0)
     seen = seen.with_columns(row=sources["row"].gather(seen["source"]), mark="target").with_columns(pair)
-    # A target that is still to be made has no edges, whichever node had its mark.
-    standing_marks = targets.select(pl.when(pl.col("node").is_not_null()).then("mark")).to_series()
-    paired = wanted.with_columns(row="source", mark=standing_marks.gather(wanted["target"])).with_columns(pair)
+    paired = wanted.with_columns(row="source", mark=targets["sure_mark"].gather(wanted["target"])).with_columns(pair)
     single, other = (table.filter(pl.col("pair").is_unique()) for table in (seen, paired))
     settled = single.join(other, on=["pair", *kind.properties], how="semi", nulls_equal=True).select("pair")
     seen, paired = (table.join(settled, on="pair", how="anti", maintain_order="left") for table in (seen, paired))

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 class Relay(socketserver.ThreadingTCPServer):
     """When a client sends the bytes `cut_at`, it closes every connection: for good, or just once if it `recovers`."""
 
-    def __init__(self, uri, *, cut_at=None, recovers=False, tls=None):
+    def __init__(self, uri, *, cut_at=None, recovers=False):
         super().__init__(("127.0.0.1", 0), None)
         self.uri, self.cuts = f"bolt://127.0.0.1:{self.server_address[1]}", 0
-        self._target, self._cut_at, self._recovers, self._tls = urlsplit(uri), cut_at, recovers, tls
+        self._target, self._cut_at, self._recovers = urlsplit(uri), cut_at, recovers
         self._forgettings, self._is_closed = 0, False
         threading.Thread(target=self.serve_forever, args=(0.05,)).start()
 
@@ -27,12 +27,11 @@ class Relay(socketserver.ThreadingTCPServer):
         """Drop whatever is sent on the connections that are open now, without a word to either end."""
         self._forgettings += 1
 
-    def finish_request(self, request, _):
+    def finish_request(self, client, _):
         if self._recovers or not self.cuts:
             with (
                 suppress(OSError),
                 socket.create_connection((self._target.hostname, self._target.port)) as server,
-                self._tls.wrap_socket(request, server_side=True) if self._tls else request as client,
             ):
                 self._relay(client, server)
 

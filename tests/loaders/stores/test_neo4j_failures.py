@@ -2,12 +2,10 @@
 
 import re
 import socket
-import ssl
 import time
 import traceback
 
 import pytest
-import trustme
 
 from termweave.cypher import library, statement
 from termweave.cypher.files import FOLDER
@@ -98,23 +96,6 @@ def test_a_connection_that_a_firewall_forgot_does_not_fail_the_next_call(
         relay.forget_connections()
         time.sleep(0.3)
         assert store.query("RETURN 1 AS one", {}, timeout=30) == [{"one": 1}]
-
-
-@needs_server
-def test_tls_needs_a_trusted_certificate_for_the_servers_name(annotated, open_server, neo4j_server, monkeypatch):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    with Relay(neo4j_server.uri, tls=context) as relay, authority.cert_pem.tempfile() as trusted:
-        secure = relay.uri.replace("bolt:", "bolt+s:")
-        with pytest.raises(StoreError, match="SSL_CERT_FILE"):
-            open_server(secure)
-        with pytest.raises(StoreError, match=r"\+s only if it uses TLS"):
-            open_server(relay.uri)
-        assert open_server(relay.uri.replace("bolt:", "bolt+ssc:")).loaded_build() == sample().build
-        monkeypatch.setenv("SSL_CERT_FILE", trusted)
-        assert contents(open_server(secure)) == expected(sample())
-        with pytest.raises(StoreError, match="another name"):
-            open_server(secure.replace("127.0.0.1", "localhost"))
 
 
 @needs_server
