@@ -16,8 +16,8 @@ from termweave.loaders.stores.server.state import State
 from termweave.loaders.stores.server.writing import Writer
 from termweave.loaders.stores.statements import Statements
 
-MOST_AT_ONCE = 1_000_000
-"""Changes in one transaction. The server holds them all in its heap, at up to about 1 kB each."""
+MOST_AT_ONCE = 500_000
+"""Changes in one transaction. The server holds them all in its heap, and twice as many did not fit in 3 GB."""
 
 
 def load(node: OwnedState, tables: GraphTables, progress: Progress) -> int:
