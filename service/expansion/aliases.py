@@ -33,7 +33,8 @@ def alias_proposals(topic: Topic, logits: Floats) -> list[tuple[Proposal, Mask]]
     if not found:
         return []
     judged = [*focus.seeds, *focus.exclude, *topic.accepted_terms, *topic.spec.judged_terms(accepted=False)]
-    settled = set(build.index.signatures(judged))
+    stated = [*topic.snapshot.statements.excluded, *topic.snapshot.unrelated_to(focus.seeds)]
+    settled = set(build.index.signatures([*build.with_same(judged), *stated]))
 
     def proposals() -> Iterator[tuple[Proposal, Mask]]:
         for seed, alias in sorted(found, key=lambda pair: -pair[1].score):

@@ -36,7 +36,8 @@ def alias_table(snapshot: Snapshot, term: str, top: int) -> pl.DataFrame:
     build, units = snapshot.build, snapshot.build.units
     focus = make_focus(build, [term])
     ranked = rank_aliases(build, focus.seeds[0])
-    banned = set(build.signatures.filter(snapshot.banned))
+    excluded = snapshot.statements.excluded
+    banned = set(build.index.signatures(excluded)) if excluded else set()
     allowed = (alias for alias in ranked if not banned or build.index.signatures([alias.text])[0] not in banned)
     aliases = list(islice(allowed, top or None))
     postings, ids = build.index.count([alias.text for alias in aliases]), snapshot.corpus.documents["id"]

@@ -78,6 +78,17 @@ def test_an_expansion_offers_strong_aliases_until_they_are_rejected(workspace):
     assert set() < set(workspace.search(query, top=0)["id"]) <= ids("kettle")
 
 
+@pytest.mark.parametrize(
+    "statement", [("excluded", "tu1ip"), ("unrelated_to", "tu1ip", "tulip"), ("same_as", "tu1ip", "tulip")]
+)
+def test_an_alias_that_something_is_stated_about_is_not_offered(workspace, statement):
+    workspace.steer(*statement)
+    queries = workspace.expand(["tulip"])["query"]
+    workspace.steer(*statement, undo=True)
+    assert "tu1ip" not in queries
+    assert "tu1ip" in workspace.expand(["tulip"])["query"]
+
+
 def test_a_word_that_falls_apart_in_chinese_is_found_whole(built):
     chance = random.Random(0)
     garden, railway = "土壤 花园 肥料 阳光 浇水 草坪 温室 种子", "火车 车站 车票 隧道 司机 铁路 桥梁 乘客"
