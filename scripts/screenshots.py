@@ -50,7 +50,7 @@ def photograph(page: Page, workspace: Workspace, address: str) -> None:
         save(page, picture)
 
     rows = workspace.expand(["economy"], width="wide")
-    show("explorer", view="expand", seed="economy", width="wide", term=rows["paths"][0][0][-1])
+    show("explorer", view="expand", seed="economy", width="wide", term=rows["paths"][1][0][-1])
     workspace.expand([SEED], name=NAME)
     query = "firefighter AND wind"
     show("search", view="search", q=query, doc=workspace.show(workspace.search(query)["id"][0])["hash"][0])

@@ -13,11 +13,12 @@ import polars as pl
 from termweave.loaders.errors import InputError, StoreError
 from termweave.service.analysis.results import Filters
 from termweave.service.api.base import Base, Phrases, retry_on_rebuild
+from termweave.service.build.snapshot import Snapshot
 from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import saved
 from termweave.service.expansion.options import Grouping, Model, Order, Width
 from termweave.service.expansion.spec import Kind
-from termweave.service.expansion.topic import Topic
+from termweave.service.expansion.topic import Topic, find_topic
 from termweave.service.review import audit, found, judging, triage
 from termweave.service.storage import outside
 from termweave.service.storage.atomic import placing
@@ -180,10 +181,13 @@ class Reviewing(Base):
         return repeat(Path(path).expanduser(), self._graph.snapshot())
 
     def _handed_over(self, reference: str) -> Topic:
-        spec = saved.find_run(self._folder, reference).spec
+        run = saved.find_run(self._folder, reference)
         if "@" not in reference:
-            spec = replace(spec, judgements=saved.load(self._folder, reference).to_hand_over())
-        return self._topic_of(spec)
+            return self._topic_of(replace(run.spec, judgements=saved.load(self._folder, reference).to_hand_over()))
+        snapshot = self._graph.snapshot()
+        if run.statements != snapshot.statements:
+            snapshot = Snapshot(snapshot.corpus, snapshot.plain_build, run.statements)
+        return find_topic(snapshot, run.spec)
 
     @retry_on_rebuild
     def _judge(self, name: str, verdicts: list[judging.Verdict], author: str | None) -> pl.DataFrame:

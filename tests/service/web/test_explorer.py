@@ -85,6 +85,9 @@ def test_from_an_expansion_to_an_identifier_and_its_authors(desk):
     posters = desk.workspace.search(DOMAIN)["author"]
     shown = desk["#detail .result"].first.locator("td:first-child").all_inner_texts()
     assert sorted(shown) == sorted(set(posters))
+    desk.click("#detail .result .number a")
+    assert desk.total == (posters == shown[0]).sum()
+    desk.back()
     desk.click("#detail .result a")
     expect(desk["#detail h2"]).to_have_text(shown[0])
     expect(desk["#detail .result"]).to_contain_text(DOMAIN)

@@ -118,6 +118,7 @@ def test_repeating_is_never_silent_about_a_difference(workspace, tmp_path):
 def test_a_report_of_an_earlier_run_has_its_queries(workspace, tmp_path):
     first = workspace.expand([SEED], name="garden")
     workspace.judge("garden", [("term", first["paths"][0][0][-1], False)])
+    workspace.steer("excluded", first["paths"][1][0][-1])
     assert not workspace.expand(name="garden").equals(first)
     assert workspace.repeat(workspace.report(tmp_path / "case.html", name="garden@1")).equals(first)
 

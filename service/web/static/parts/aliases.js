@@ -63,7 +63,7 @@ export function aliasPane(expansion) {
     stateButton({ kind: "same_as", term: alias.term, other: term }, h("span", "Same as ", h("bdi", term))),
   );
   const ids = alias.ids.slice(0, MOST_IDS).map(quote).join(" OR ");
-  const q = alias.documents < alias.total ? `${quote(alias.term)} AND id:(${ids})` : quote(alias.term);
+  const q = ids && alias.documents < alias.total ? `${quote(alias.term)} AND id:(${ids})` : quote(alias.term);
   return pane(
     "detail",
     "Alias",
@@ -74,6 +74,6 @@ export function aliasPane(expansion) {
       ".",
     ),
     statementList(alias.term),
-    section("Where it is used that way", sample({ q }, expansion)),
+    section(ids ? "Where it is used that way" : "In the text", sample({ q }, expansion)),
   );
 }

@@ -1,7 +1,7 @@
 // The rows of a Cypher result as a table, in which whatever names something is a link to it.
 import { elsewhere, place, screen } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { link, parted, table } from "./controls.js";
+import { link, parted, searchLink, table } from "./controls.js";
 
 const DIGITS = 4;
 const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/;
@@ -35,12 +35,20 @@ export function holdsNodes(value) {
   return ("labels" in value && "properties" in value) || Object.values(value).some(holdsNodes);
 }
 
-/** @param {Row[]} rows */
-export function resultTable(rows) {
+/**
+ * `searchOf` gives the search that lists what a row's `documents` and `posts` count.
+ * @type {(rows: Row[], searchOf?: (row: Row) => Partial<Place>) => View}
+ */
+export function resultTable(rows, searchOf) {
   const columns = Object.keys(rows[0]);
   const names = columns.map((name) => (rows.some((row) => typeof row[name] === "number") ? `#${name}` : name));
-  // In a table of pairs, `other` is of the first column's kind.
-  const cells = rows.map((row) => columns.map((name) => cell(name === "other" ? columns[0] : name, row[name])));
+  /** @type {(row: Row, name: string) => Child} */
+  const shown = (row, name) => {
+    // In a table of pairs, `other` is of the first column's kind.
+    const content = cell(name === "other" ? columns[0] : name, row[name]);
+    return searchOf && ["documents", "posts"].includes(name) ? searchLink(searchOf(row), content) : content;
+  };
+  const cells = rows.map((row) => columns.map((name) => shown(row, name)));
   return table(names, cells, { class: "result" });
 }
 

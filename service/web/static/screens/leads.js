@@ -92,7 +92,7 @@ function identifiers(within) {
     const cells = rows.map(({ identifier, kind, documents, total }) => [
       leadLink(identifier),
       h("span.soft", kind),
-      ...(within ? [number(documents)] : []),
+      ...(within ? [countAmong(within, identifier, documents)] : []),
       link({ lead: identifier, doc: "", term: "" }, number(total)),
     ]);
     const which = within?.name ? "the found set of its last saved run" : "the documents that hold a seed";
@@ -101,6 +101,14 @@ function identifiers(within) {
       table(["Identifier", "Kind", ...(within ? ["#Documents here", "#In all"] : ["#Documents"])], cells),
     ];
   });
+}
+
+/**
+ * No search lists a found set, as verdicts shape it, so there this count is no link.
+ * @type {(within: Outline, identifier: string, count: number) => Child}
+ */
+function countAmong({ name, seeds }, identifier, count) {
+  return name ? number(count) : searchLink({ q: `${quote(identifier)} AND (${anyOf(seeds)})` }, number(count));
 }
 
 /** @type {(by: "author" | "source", within: Outline | undefined) => Child} */
@@ -129,10 +137,15 @@ function origins(by, within) {
   });
 }
 
-/** @type {(name: string, parameters: object, nothing: string) => Child} */
+/** @type {(name: string, parameters: Row, nothing: string) => Child} */
 function named(name, parameters, nothing) {
   const answer = load("query", {}, { path: `queries/${name}`, body: { parameters } });
-  return when(answer, (rows) => (rows.length ? resultTable(rows) : note(nothing)));
+  /** @param {Row} row */
+  const searchOf = (row) => {
+    const { identifier, author = "", source = "" } = { ...parameters, ...row };
+    return { q: quote(String(identifier)), author: String(author), source: String(source) };
+  };
+  return when(answer, (rows) => (rows.length ? resultTable(rows, searchOf) : note(nothing)));
 }
 
 /** @type {(part: string, expansion: Outline | undefined) => View} */
