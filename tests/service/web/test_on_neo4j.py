@@ -25,7 +25,7 @@ def test_the_service_follows_the_graph_in_neo4j(workspace, client, neo4j_server)
         "MATCH (t:Term {workspace: $name, text: $term}) SET t:Excluded", name=name, term=term
     )
     assert term not in drawn()
-    assert f"Excluded in Neo4j</th><td><b><bdi>{term}<" in client.get(f"/api/report?seed={SEED}").text
+    assert f"Terms that analysts excluded</th><td><b><bdi>{term}<" in client.get(f"/api/report?seed={SEED}").text
 
     workspace.add(posts(4, start=160), source="later")
     behind = client.get(f"/api/expand?seed={SEED}")
