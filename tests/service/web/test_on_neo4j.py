@@ -15,7 +15,7 @@ def workspace(workspace, neo4j_server):
         on_neo4j.unload()
 
 
-def test_the_service_follows_the_graph_in_neo4j(workspace, client, neo4j_server):
+def test_the_service_follows_the_graph_in_neo4j(workspace, client, neo4j_server, caplog):
     def drawn():
         return [node["term"] for node in client.get(f"/api/network?term={SEED}").json()["nodes"]]
 
@@ -28,6 +28,6 @@ def test_the_service_follows_the_graph_in_neo4j(workspace, client, neo4j_server)
     assert f"Terms that analysts excluded</th><td><b><bdi>{term}<" in client.get(f"/api/report?seed={SEED}").text
 
     workspace.add(posts(4, start=160), source="later")
-    behind = client.get(f"/api/expand?seed={SEED}")
-    assert behind.status_code == 409
-    assert "termweave build" in behind.json()["detail"]
+    assert client.get(f"/api/expand?seed={SEED}").status_code == 200
+    assert "Neo4j holds an earlier build" in caplog.text
+    assert term not in drawn()
