@@ -8,6 +8,7 @@ and their first call is left out.
 """
 
 import argparse
+import math
 import shlex
 import shutil
 import statistics
@@ -32,7 +33,7 @@ class Feature(NamedTuple):
 
     command: str
     method: Callable[[Workspace, Case], object]
-    request: Callable[[Case], tuple[str, Any]]
+    request: Callable[[Case], tuple[str, Any]] | None
 
 
 FEATURES = {
@@ -112,6 +113,7 @@ FEATURES = {
         lambda it, case: it.report_html(seeds=[case.seed]),
         lambda case: get("report", seed=case.seed),
     ),
+    "repeat": Feature("repeat {folder}/kept.html", lambda it, case: it.repeat(it.path.parent / "kept.html"), None),
     "query": Feature(f"query '{COUNT}'", lambda it, case: it.query(COUNT), lambda case: ("query", {"cypher": COUNT})),
     "steer": Feature(
         "steer unrelated-to {term} {seed}",
@@ -133,6 +135,8 @@ def by_python(workspace: Workspace, feature: Feature, case: Case) -> float:
 
 
 def by_http(client: Client, feature: Feature, case: Case) -> float:
+    if feature.request is None:
+        return math.nan
     milliseconds, error = client.time(*feature.request(case))
     if error:
         sys.exit(error)
@@ -142,7 +146,7 @@ def by_http(client: Client, feature: Feature, case: Case) -> float:
 def column(call, target: object, cases: list[Case], calls: int) -> list[str]:
     times = ([call(target, feature, case) for case in cases] for feature in FEATURES.values())
     medians = (statistics.median(each[-calls:]) for each in times)
-    return [f"{median:.3f}" if median < 0.1 else f"{median:.2f}" for median in medians]
+    return ["none" if math.isnan(median) else f"{median:.{3 if median < 0.1 else 2}f}" for median in medians]
 
 
 def prepare(workspace: Workspace, count: int) -> list[Case]:
@@ -150,6 +154,7 @@ def prepare(workspace: Workspace, count: int) -> list[Case]:
     cases = [case for case in draw_cases(workspace, 2 * count) if case.term != case.seed][:count]
     for name, case in zip((SAVED, AUDITED, DRAWN), cases, strict=False):
         workspace.expand([case.seed], name=name)
+    workspace.report(workspace.path.parent / "kept.html", name=SAVED)
     sample = workspace.draw_audit(AUDITED, size=100)["id"]
     workspace.judge(AUDITED, [("document", name, number % 2 == 0) for number, name in enumerate(sample)])
     return cases
