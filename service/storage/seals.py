@@ -12,6 +12,7 @@ _PIECE_BYTES = 1 << 24
 def seal(folder: Path, files: list[Path]) -> None:
     """Record the size and CRC-32 of these files of a folder."""
     entries = {file.name: (file.stat().st_size, _crc(file)) for file in sorted(files)}
+    (folder / _SEAL).touch(mode=0o600)
     (folder / _SEAL).write_text(json.dumps(entries), encoding="utf-8")
 
 

@@ -1,6 +1,7 @@
 """What can be rebuilt is rebuilt. Anything else gets one message."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -60,8 +61,7 @@ def test_a_build_that_is_damaged_while_it_is_open_is_made_again(topics):
 @pytest.mark.parametrize("name", ["texts", "occurrences"])
 def test_damaged_documents_are_one_message(topics, name):
     cut_short(next(topics.path.glob(f"documents/{name}-*")))
-    for entry in topics.path.glob("cache/*"):
-        entry.unlink()
+    shutil.rmtree(topics.path / "builds")
     for command in (topics.documents, lambda: topics.build(window=3)):
         with pytest.raises(WorkspaceError, match="is missing or damaged"):
             command()
