@@ -28,7 +28,7 @@ R = TypeVar("R")
 W = TypeVar("W", bound="Base")
 Phrases = Sequence[str]
 
-_SELECTION_SECONDS = 300
+_SELECTION_SECONDS = 60
 
 
 def retry_on_rebuild(read: Callable[Concatenate[W, P], R]) -> Callable[Concatenate[W, P], R]:

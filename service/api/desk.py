@@ -9,13 +9,16 @@ from termweave.service.analysis.focus import make_focus
 from termweave.service.analysis.results import Filters, ranked
 from termweave.service.api.base import Phrases, retry_on_rebuild
 from termweave.service.api.expanding import Expanding
+from termweave.service.build.stored import Build
+from termweave.service.compute.arrays import Mask
+from termweave.service.corpus.stored import Corpus
 from termweave.service.expansion import runs, saved
 from termweave.service.expansion.naming import free_name, saved_name
-from termweave.service.expansion.options import Model, Order, Width
+from termweave.service.expansion.options import Among, Model, Order, Width
 from termweave.service.expansion.saved import Saved
 from termweave.service.expansion.spec import ExpansionSpec, Judgement
 from termweave.service.review import audit, reading, triage
-from termweave.service.review.found import found_occurrences
+from termweave.service.review.found import found_occurrences, found_set
 from termweave.service.search.query import Operation, either, listed, parse, write
 from termweave.service.storage.settings import require_at_least, require_choice
 
@@ -29,13 +32,28 @@ class Desk(Expanding):
 
     @retry_on_rebuild
     def hits(
-        self, /, query: str, *, name: str | None = None, top: int = 20, offset: int = 0, **filters: Any
+        self,
+        /,
+        query: str,
+        *,
+        name: str | None = None,
+        among: Among | None = None,
+        top: int = 20,
+        offset: int = 0,
+        **filters: Any,
     ) -> dict[str, Any]:
-        """Give the `total` of a `search`, how many are `distinct`, and some `rows` with marked titles and snippets."""
+        """Give the `total` of a `search`, how many are `distinct`, and some `rows` with marked titles and snippets.
+
+        `among` keeps to what the last run of `name` has "found", or to what lies "beyond" its focus from Cypher.
+        """
         require_at_least("top", top, 0)
         require_at_least("offset", offset, 0)
         (corpus, build), parsed = self._builds.open(), parse(query)
         occurrences, _ = ranked(corpus, build, parsed, Filters(**filters))
+        if among is not None:
+            occurrences = occurrences.filter(
+                self._among(corpus, build, name, among)[occurrences["document"].to_numpy()]
+            )
         return reading.page_of(corpus, build, occurrences, parsed, self._in_force(name), top=top, offset=offset)
 
     @retry_on_rebuild
@@ -175,6 +193,15 @@ class Desk(Expanding):
         query = either(spec.seeds) if spec.seeds else None
         page = reading.page_of(corpus, build, occurrences, query, judgements, top=top, offset=offset)
         return page | {"query": None if query is None else write(query)}
+
+    def _among(self, corpus: Corpus, build: Build, name: str | None, among: Among) -> Mask:
+        require_choice("among", among, get_args(Among))
+        if name is None:
+            raise InputError("`among` means some documents of a saved expansion. Give its name.")
+        run = saved.find_run(self._folder, name)
+        if among == "beyond":
+            return ~corpus.among(run.spec.focus)
+        return found_set(corpus, build, run, self._in_force(name)).is_found
 
     def _in_force(self, name: str | None) -> tuple[Judgement, ...]:
         return () if name is None else saved.load(self._folder, name).in_force()

@@ -7,6 +7,7 @@ from termweave.service.storage.settings import require_at_least, require_choice
 
 Model = Literal["auto", "1", "2", "3", "4"]
 Width = Literal["narrow", "medium", "wide"]
+Among = Literal["found", "beyond"]
 Order = Literal["doubtful", "likely", "audit"]
 Target = Literal["lucene", "elasticsearch", "yara", "csv", "list"]
 DEFAULT_FIELD = "text"

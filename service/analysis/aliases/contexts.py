@@ -83,7 +83,7 @@ def log_ratios(own: Ints, cases: Ints, background: Ints, size: int, thinning: fl
     if not len(seen):
         return np.zeros(size, np.float32)
     spread = _DISCOUNT * len(seen) / counts.sum()
-    chances = (np.bincount(background, minlength=size)[seen] + _UNSEEN + counts / thinning) / len(background)
+    chances = (np.bincount(background, minlength=size)[seen] + _UNSEEN + counts / thinning) / max(len(background), 1)
     ratios = np.full(size, np.log(spread), np.float32)
     ratios[seen] = np.log((counts - _DISCOUNT) / counts.sum() / chances + spread)
     return ratios

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from termweave.service.api.workspace import Workspace
-from termweave.service.expansion.options import Model, Order, Width
+from termweave.service.expansion.options import Among, Model, Order, Width
 from termweave.service.web.routes.parameters import MOST_PHRASES, Body, Filters, Name, Phrase, Phrases, Text, Topic
 
 PageSize = Annotated[int, Query(ge=1, le=200, description="How many rows.")]
@@ -33,9 +33,16 @@ def router(workspace: Workspace) -> APIRouter:
     routes = APIRouter(tags=["desk"])
 
     @routes.get("/hits")
-    def hits(query: Text, filters: Filters, name: Name = None, top: PageSize = 20, offset: Offset = 0) -> Answer:
+    def hits(
+        query: Text,
+        filters: Filters,
+        name: Name = None,
+        among: Among | None = None,
+        top: PageSize = 20,
+        offset: Offset = 0,
+    ) -> Answer:
         """Count a search's hits, and give some. In a `title` or `snippet`, every second string is a match."""
-        return workspace.hits(query, name=name, top=top, offset=offset, **vars(filters))
+        return workspace.hits(query, name=name, among=among, top=top, offset=offset, **vars(filters))
 
     @routes.get("/read")
     def read(id: Text, query: Text | None = None, name: Name = None) -> Answer:

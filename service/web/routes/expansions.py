@@ -9,7 +9,18 @@ from termweave.service.api.workspace import Workspace
 from termweave.service.expansion.options import DEFAULT_FIELD, Model, Target, Width
 from termweave.service.graph.options import Engine, Method, StructureMethod
 from termweave.service.web.routes.downloads import download, gathered_warnings
-from termweave.service.web.routes.parameters import Exclude, Phrase, Rows, Seeds, Term, Top, Topic, TopQueries
+from termweave.service.web.routes.parameters import (
+    Exclude,
+    FocusFrom,
+    Phrase,
+    Rows,
+    Seeds,
+    SeedsFrom,
+    Term,
+    Top,
+    Topic,
+    TopQueries,
+)
 
 _FILES: dict[Target, tuple[str, str]] = {
     "lucene": ("queries.txt", "text/plain"),
@@ -31,16 +42,30 @@ def router(workspace: Workspace) -> APIRouter:
         method: Literal[Method, StructureMethod] = "eigenvector",
         engine: Engine = "adjacency",
         top: Top = 20,
+        seeds_from: SeedsFrom = None,
+        focus_from: FocusFrom = None,
     ) -> Rows:
         """Rank the terms of the corpus, or of the seeds' documents: `term`, `score`, `documents`, `frequency`."""
-        return workspace.rank(method, seeds=seeds, exclude=exclude, engine=engine, top=top).to_dicts()
+        rows = workspace.rank(
+            method, seeds=seeds, exclude=exclude, engine=engine, top=top, seeds_from=seeds_from, focus_from=focus_from
+        )
+        return rows.to_dicts()
 
     @routes.get("/expand")
     def expand(
-        seeds: Seeds, exclude: Exclude, model: Model | None = None, width: Width | None = None, top: TopQueries = None
+        seeds: Seeds,
+        exclude: Exclude,
+        model: Model | None = None,
+        width: Width | None = None,
+        top: TopQueries = None,
+        seeds_from: SeedsFrom = None,
+        focus_from: FocusFrom = None,
     ) -> Rows:
         """Grow seeds into queries: `rank`, `query`, `score`, `hits`, `new`, `precision`, `paths`. Nothing is saved."""
-        return workspace.expand(seeds, exclude=exclude, model=model, width=width, top=top).to_dicts()
+        rows = workspace.expand(
+            seeds, exclude=exclude, model=model, width=width, top=top, seeds_from=seeds_from, focus_from=focus_from
+        )
+        return rows.to_dicts()
 
     @routes.get("/explain")
     def explain(

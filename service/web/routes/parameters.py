@@ -22,6 +22,8 @@ Term = Annotated[Phrase, Query(description="A word or phrase.")]
 Seeds = Annotated[Phrases, Query(alias="seed", default_factory=list, description="A word or phrase. Repeatable.")]
 Exclude = Annotated[Phrases, Query(default_factory=list, description="Leave out documents that hold this. Repeatable.")]
 Author = Annotated[Phrase | None, Field(description="Default: the login name of whoever runs the service.")]
+SeedsFrom = Annotated[Text | None, Field(description="Cypher that gives the seeds.")]
+FocusFrom = Annotated[Text | None, Field(description="Cypher that gives documents, in place of those of seeds.")]
 Name = Annotated[Phrase | None, Query(description="A saved expansion, in place of seeds.")]
 
 

@@ -12,13 +12,14 @@ from termweave.service.expansion.naming import free_name
 from termweave.service.expansion.options import Model, Order, Width
 from termweave.service.expansion.spec import Kind
 from termweave.service.web.routes.parameters import (
-    MOST_PHRASES,
     MOST_QUERIES,
     Author,
     Body,
+    FocusFrom,
     Phrase,
     Phrases,
     Rows,
+    SeedsFrom,
     Text,
 )
 
@@ -26,7 +27,9 @@ from termweave.service.web.routes.parameters import (
 class NewExpansion(Body):
     """What to expand."""
 
-    seeds: Annotated[list[Phrase], Field(min_length=1, max_length=MOST_PHRASES)]
+    seeds: Phrases = []  # noqa: RUF012
+    seeds_from: SeedsFrom = None
+    focus_from: FocusFrom = None
     exclude: Phrases = []  # noqa: RUF012
     model: Model = "auto"
     width: Width = "medium"
@@ -71,14 +74,14 @@ def router(workspace: Workspace) -> APIRouter:
     @routes.post("", status_code=201)
     def create(body: NewExpansion) -> dict[str, Any]:
         """Save a new expansion, so that it can be judged. Gives its `name` and `rows`."""
+        if not (body.seeds or body.seeds_from or body.focus_from):
+            raise HTTPException(422, "Give seeds, seeds_from or focus_from.")
         with naming:
             taken = {name.casefold() for name in workspace.expansions()["name"]}
-            name = body.name or free_name(body.seeds, taken)
+            name = body.name or free_name(body.seeds or ["cypher"], taken)
             if name.casefold() in taken:
                 raise HTTPException(409, f"An expansion is named {name!r} already. Give another name, or none.")
-            rows = workspace.expand(
-                body.seeds, name=name, exclude=body.exclude, model=body.model, width=body.width, top=body.top
-            )
+            rows = workspace.expand(name=name, **body.model_dump(exclude={"name"}))
         return {"name": name, "rows": rows.to_dicts()}
 
     @routes.get("/{name}")

@@ -117,6 +117,22 @@ def test_from_an_alias_to_a_statement_that_steers_and_is_withdrawn(desk):
     assert workspace.statements().is_empty()
 
 
+def test_from_cypher_to_an_expansion_whose_counts_open_their_documents(desk):
+    written = "MATCH (:Author {workspace: $workspace, name: 'garden-fan-1'})-[:WROTE]->(d:Document) RETURN d"
+    desk.open(view="cypher", cypher=written)
+    desk.click("#expand-result")
+    spec, rows = desk.workspace.preview("cypher")
+    assert (spec.cypher, desk.terms) == (written, terms_of(rows))
+    desk.click(".queries td:nth-child(3) a")
+    assert desk.total == rows["new"][0] < rows["hits"][0]
+
+    posted = desk.workspace.search(DOMAIN, top=0)["id"]
+    desk.workspace.judge("cypher", [("document", id, id != posted[0]) for id in posted])
+    desk.open(view="leads", name="cypher", kind="domain")
+    desk.click(f"#list tr:has-text('{DOMAIN}') td:nth-child(3) a")
+    assert sorted(desk.listed) == sorted(posted[1:])
+
+
 def test_a_cypher_result_is_drawn_and_can_be_followed(desk):
     desk.click("#to-cypher")
     desk.page.fill("#statement", NEIGHBOURS)

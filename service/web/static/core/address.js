@@ -13,6 +13,7 @@ const NOWHERE = {
   until: "",
   source: "",
   author: "",
+  among: "",
   page: "",
   topic: "",
   term: "",

@@ -52,6 +52,7 @@ interface Place {
   until: string;
   source: string;
   author: string;
+  among: string;
   page: string;
   /** What is open: a community, a term, its edge to an `other`, and a document with a query to `mark` in it. */
   topic: string;

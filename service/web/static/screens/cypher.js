@@ -1,10 +1,12 @@
 // Read-only Cypher, typed or from the library, with its result as a table and a drawing.
-import { go, place, screen } from "../core/address.js";
+import { elsewhere, go, place, screen } from "../core/address.js";
+import { post } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { draft, load, refresh } from "../core/store.js";
+import { act, draft, load, refresh } from "../core/store.js";
 import { canvasPane, room } from "../parts/canvas.js";
 import {
   bound,
+  button,
   details,
   empty,
   field,
@@ -30,6 +32,12 @@ RETURN d, m, t ORDER BY m.count DESC LIMIT 40`;
 const MOST_ROWS = 500;
 /** With more relationships than this, their types would hide the nodes. */
 const MOST_CAPTIONS = 40;
+/** What the nodes of each label give an expansion. */
+const STARTS = new Map([
+  ["Term", "seeds_from"],
+  ["Identifier", "seeds_from"],
+  ["Document", "focus_from"],
+]);
 
 /** @returns {Contents} */
 export function cypher() {
@@ -44,9 +52,31 @@ export function cypher() {
   const body = answer
     ? when(answer, () => (rows.length ? resultTable(rows) : empty("The result has no rows.")))
     : empty("Run a statement, or choose a named query. Nodes, relationships and paths in a result are drawn.");
-  const table = pane("rows", "Rows", { head: count && h("p", h("b.total", count)) }, body);
+  const table = pane(
+    "rows",
+    "Rows",
+    { head: count && h("div.actions", h("b.total", count), expandButton(rows)) },
+    body,
+  );
   const open = inspector(opened()?.data) ?? (node && nodePane(node, drawing?.data));
   return { toolbar: statementForm(library), panes: drawing ? [drawingPane(drawing), open ?? table] : [table, open] };
+}
+
+/**
+ * A statement whose first column holds terms, identifiers or documents can start an expansion.
+ * @param {Row[]} rows
+ */
+function expandButton([row = {}]) {
+  const { labels = [] } = /** @type {{ labels?: string[] }} */ (Object.values(row)[0] ?? {});
+  const start = labels.map((label) => STARTS.get(label)).find(Boolean);
+  if (!place.cypher || !start) return null;
+  const request = { [start]: place.cypher };
+  const expand = async () => {
+    go(elsewhere("expand", { name: (await post("expansions", request)).name }));
+    return undefined;
+  };
+  const hint = "Save an expansion that starts from the first column";
+  return button(() => act(expand), "Expand from these", { id: "expand-result", title: hint });
 }
 
 /** @param {string[]} pairs */

@@ -72,12 +72,9 @@ function beyond({ searched: { seeds } }, queries, earlier = []) {
   return without(any, [...seeds.map(quote), ...earlier.map(({ query }) => query)]);
 }
 
-/**
- * No search can leave out the documents that Cypher chose, so for those this count is no link.
- * @type {(expansion: Outline, q: string, count: number) => Child}
- */
+/** @type {(expansion: Outline, q: string, count: number) => Child} */
 function newCount({ has_focus }, q, count) {
-  return count && !has_focus ? searchLink({ q }, h("b", number(count))) : number(count);
+  return count ? searchLink({ q, among: has_focus ? "beyond" : "" }, h("b", number(count))) : number(count);
 }
 
 /** @type {(expansion: Outline, rows: Proposal[]) => View} */

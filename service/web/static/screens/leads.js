@@ -103,12 +103,10 @@ function identifiers(within) {
   });
 }
 
-/**
- * No search lists a found set, as verdicts shape it, so there this count is no link.
- * @type {(within: Outline, identifier: string, count: number) => Child}
- */
+/** @type {(within: Outline, identifier: string, count: number) => Child} */
 function countAmong({ name, seeds }, identifier, count) {
-  return name ? number(count) : searchLink({ q: `${quote(identifier)} AND (${anyOf(seeds)})` }, number(count));
+  const q = quote(identifier);
+  return searchLink(name ? { q, name, among: "found" } : { q: `${q} AND (${anyOf(seeds)})` }, number(count));
 }
 
 /** @type {(by: "author" | "source", within: Outline | undefined) => Child} */

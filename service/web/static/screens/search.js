@@ -9,6 +9,10 @@ import { reader } from "../parts/reader.js";
 
 const EVERYTHING = "id:*";
 const SUGGESTED_SOURCES = 200;
+const AMONG = new Map([
+  ["found", "in the found set"],
+  ["beyond", "outside the documents that Cypher chose"],
+]);
 /** @type {[string, string][]} */
 const SYNTAX = [
   ['tax "credit card"', "both, in any form of the words"],
@@ -21,14 +25,24 @@ const SYNTAX = [
 
 /** @returns {Contents} */
 export function search() {
-  const { q, since, until, source, author, doc } = place;
-  const asked = JSON.stringify([q, since, until, source, author]);
+  const { q, since, until, source, author, among, doc } = place;
+  const asked = JSON.stringify([q, since, until, source, author, among]);
   const query = q || EVERYTHING;
   const answer = opened();
   const expansion = answer?.data;
-  const parameters = { query, since, until, source, author, name: expansion?.name, ...paging() };
+  const parameters = {
+    query,
+    since,
+    until,
+    source,
+    author,
+    among,
+    name: among ? place.name : expansion?.name,
+    ...paging(),
+  };
   const hits = load("hits", parameters, { subject: `search ${asked}` });
-  const head = hits.data && h("p", total(hits.data, q ? "hit" : "record"));
+  const head =
+    hits.data && h("p", total(hits.data, q ? "hit" : "record"), among && h("span.soft", ` · ${AMONG.get(among)}`));
   const syntax = section("How to ask", details(SYNTAX.map(([example, meaning]) => [example, meaning])));
   return {
     toolbar: searchForm(asked),
