@@ -46,7 +46,8 @@ def write_import_files(folder: Path, tables: GraphTables, *, workspace_id: str, 
         arguments.append(f"--nodes={label}={file}")
     for kind in marks.ALL_EDGE_KINDS:
         ends = {f":START_ID({kind.source.label})": "source", f":END_ID({kind.target.label})": "target"}
-        file = _write(folder, kind.table, _marked_edges(kind, tables, nodes), ends)
+        stem = f"{kind.type}-{kind.target.label}" if kind.type == "JUDGED" else kind.type
+        file = _write(folder, stem, _marked_edges(kind, tables, nodes), ends)
         arguments.append(f"--relationships={kind.type}={file}")
     (folder / ARGUMENTS).write_text("".join(f"{argument}\n" for argument in arguments), encoding="utf-8")
 

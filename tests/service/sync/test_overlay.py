@@ -3,7 +3,6 @@
 import polars as pl
 import pytest
 from analysis.posts import fill
-from folders import files_with
 
 from termweave.service import InputError, StoreError, Workspace
 
@@ -28,7 +27,7 @@ def test_predictions_replace_earlier_ones_outlast_a_build_and_return_with_their_
     assert workspace.annotate(pl.concat([table, table, table.head(1).with_columns(hash=pl.lit("unknown"))])) == 2
     assert predicted(workspace) == {"p1": ("music", 0.5), "extra": ("private", 0.5)}
     workspace.remove("extra")
-    assert files_with("extra", workspace.path) == []
+    assert not [path for path in workspace.path.glob("derived/*") if not path.name.startswith(workspace._builds.name())]
     assert predicted(workspace) == {"p1": ("music", 0.5)}
     fill(workspace, [{"id": "extra", "text": "The piano is in the garden."}], source="extra").build()
     assert predicted(workspace) == {"p1": ("music", 0.5), "extra": ("private", 0.5)}
