@@ -28,7 +28,11 @@ SUITES = {
     "explorer": ["explorer.py {kept}/20newsgroups"],
     "growth": ["growth.py {data}/20newsgroups.jsonl.gz --encoder auto --encoder none"],
     "cluster": ["cluster.py {data}/20newsgroups.jsonl.gz encryption"],
-    "neo4j": ["neo4j_load.py"],
+    "neo4j": [
+        "neo4j_load.py",
+        "neo4j_load.py --terms 200000 --pairs 20000000 --alone",
+        "neo4j_reload.py {data}/20newsgroups.jsonl.gz",
+    ],
     "expansion": [
         "expansion.py {topics} {data}/20newsgroups.jsonl.gz {data}/reuters21578.jsonl.gz "
         "{data}/stackoverflow20.jsonl.gz {data}/attack_procedures.jsonl.gz"
