@@ -57,7 +57,7 @@ def eigenvector(snapshot: Snapshot, focus: Focus) -> Floats:
 
 def word2vec(snapshot: Snapshot, focus: Focus) -> Floats:
     """Cosine similarity to the seeds. The seeds themselves are left out."""
-    units = unit(snapshot.build.vectors.words)
+    units = snapshot.build.unit_vectors
     scores = dots(units, _direction(snapshot, focus, units)).astype(float).round(6)
     scores[focus.entries] = -np.inf
     return np.where(_ranked(snapshot, focus), scores[: len(snapshot.allowed)], -np.inf)

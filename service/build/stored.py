@@ -211,6 +211,11 @@ class Build:
         return term_weights(self.files.matrix("term_counts"), self.terms["documents"].to_numpy(), self.units)
 
     @cached_property
+    def unit_vectors(self) -> Floats:
+        """The word vectors, at length 1."""
+        return unit(self.vectors.words)
+
+    @cached_property
     def centred_vectors(self) -> Floats:
         """Unit word vectors, less the direction that all words share, which makes their cosines tell more."""
         words = self.vectors.words

@@ -15,6 +15,7 @@ import polars as pl
 from scipy.special import expit, logit
 
 from termweave.service.compute.arrays import Floats, Ints, Mask, Matrix, top
+from termweave.service.compute.linear import matvec
 from termweave.service.corpus.units import Units
 from termweave.service.vectors.space import Space
 
@@ -97,7 +98,7 @@ def cover(
             fresh &= ~found
 
     trust = _trust(postings, margins, usable, nearness)
-    promise = postings @ (np.maximum(_values(margins), 0) * fresh) * trust**2
+    promise = matvec(postings, np.maximum(_values(margins), 0) * fresh) * trust**2
     candidates = top(np.where(promise > 0, promise, -np.inf), _CANDIDATES)
     if not len(candidates):
         return choices
@@ -129,9 +130,8 @@ def family_of(seeds: Sequence[str], vocabulary: pl.Series, nearness: Floats) -> 
     [True, True, False, True]
     """
     stems = [seed[: max(_SHORTEST_STEM, math.ceil(_STEM * len(seed)))] for seed in seeds if " " not in seed]
-    family = vocabulary.str.contains_any(pl.lit(list(seeds), pl.List(pl.String))).to_numpy() & (
-        nearness >= _FAMILY_NEARNESS
-    )
+    holds_seed = vocabulary.str.contains_any(pl.lit(list(seeds), pl.List(pl.String))).to_numpy()
+    family = holds_seed & (nearness >= _FAMILY_NEARNESS)
     for stem in stems:
         family |= vocabulary.str.starts_with(stem).to_numpy() & (nearness >= _STEM_NEARNESS)
     return np.asarray(family & ~vocabulary.str.contains(" ", literal=True).to_numpy())
@@ -189,7 +189,7 @@ def _trust(postings: Matrix, margins: Floats, usable: Mask, nearness: Floats) ->
     worth = _values(margins) + _LOSS
     mean = float(np.clip(worth.mean(), 1e-6, 1 - 1e-6))
     frequency = np.maximum(np.diff(postings.indptr), 1)
-    z = (postings @ worth - mean * frequency) / np.sqrt(frequency * mean * (1 - mean)) * usable
+    z = (matvec(postings, worth) - mean * frequency) / np.sqrt(frequency * mean * (1 - mean)) * usable
     least = max(min(_LEAST_Z, z.max(initial=0) / 2), 1e-6)
     sureness = np.where((z >= least) & (nearness >= _LEAST_NEARNESS), z / (np.abs(z) + least), 0)
     return np.asarray(sureness * np.exp(_AFFINITY * (np.clip(nearness, 0, _NEAREST) - _NEAREST)))

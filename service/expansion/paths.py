@@ -1,9 +1,13 @@
 """How a term connects to the seeds."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
+import polars as pl
+from scipy.sparse import vstack
 
+from termweave.service.compute.arrays import Matrix, index_in
 from termweave.service.expansion.topic import Topic
 
 
@@ -17,7 +21,7 @@ def paths(topic: Topic, terms: Sequence[str]) -> dict[str, tuple[str, ...]]:
 
     seeds = topic.focus.seeds
     texts = list(dict.fromkeys([*seeds, *terms, *topic.ranking.anchors]))
-    postings = topic.build.passage_counts(texts, ~topic.focus.excluded).sign()
+    postings = _postings(topic, texts)
     shared = (postings @ postings.T).astype(float)
     sizes = np.sqrt(np.maximum(shared.diagonal(), 1))
     rows, columns = shared.nonzero()
@@ -28,3 +32,12 @@ def paths(topic: Topic, terms: Sequence[str]) -> dict[str, tuple[str, ...]]:
         return (*(chain(parents[at]) if parents[at] >= 0 else ()), texts[at])
 
     return {term: chain(texts.index(term)) for term in terms}
+
+
+def _postings(topic: Topic, texts: list[str]) -> Matrix:
+    """Return texts by passages: 1 where one is, outside the excluded documents. The build has those of its entries."""
+    build, excluded = topic.build, topic.focus.excluded
+    entries = np.full(len(texts), -1) if excluded.any() else index_in(pl.Series(texts), build.vocabulary)
+    searched = build.passage_counts(list(compress(texts, entries < 0)), ~excluded).sign()
+    stacked: Matrix = vstack([searched, build.space.postings[entries[entries >= 0]]], format="csr")
+    return stacked[np.argsort(np.argsort(entries >= 0, kind="stable"))]

@@ -34,6 +34,8 @@ _KNEE = 2.0
 _DAMPING = 0.6
 _STEPS = 6
 """A short walk with this damping stays inside a rare topic. A long one leaks into the nearest large cluster."""
+_MANY_PASSAGES, _PEAKS = 500_000, 0.1
+"""For a rare seed among more passages, only this share of them takes part in every step. See `smooth_peaks`."""
 _TYPICAL_CORE = 6.0
 """A seed's core is the median score of its own passages. It is about this, and lower the broader the topic."""
 _FEEDBACK = 3.0
@@ -142,13 +144,14 @@ def _of_seed(space: Space, seed: Seed, allowed: Mask) -> Relevance:
     cosines = [dots(vectors, _direction(space, seed, emphasis, vectors)) for vectors in space.meanings.values()]
     nearness = np.mean([_standardised(one) for one in cosines], axis=0)
     nearness[seed.entries] = -np.inf
+    is_needle = len(own) > _MANY_PASSAGES and own.mean() < _TYPICAL_SHARE
 
     def score(sources: Floats) -> tuple[Floats, dict[str, Floats], Floats]:
         term_weights = _excess(space, sources) ** _FLATTENING * np.exp(_NEARNESS * nearness)
         likeness = _likeness(space, sources, term_weights)
         total = _standardised(np.sum(list(likeness.values()), axis=0))
         salient = np.logaddexp(0, _KNEE * (total - _FLOOR)) + _TINY
-        smoothed = smooth(space.steps, salient)
+        smoothed = (smooth_peaks if is_needle else smooth)(space.steps, salient)
         return smoothed, _parts(likeness, (1 - _DAMPING) * salient, smoothed), term_weights
 
     first, _, _ = score(emphasis)
@@ -197,6 +200,19 @@ def smooth(steps: Walk, values: Floats, *, damping: float = _DAMPING, rounds: in
     for _ in range(rounds):
         smoothed = (1 - damping) * values + damping * (steps @ smoothed)
     return smoothed
+
+
+def smooth_peaks(steps: Walk, values: Floats) -> Floats:
+    """As `smooth`, at a quarter of its cost, for values that are low and level outside some peaks.
+
+    All rounds but the last are run only among the highest values, with the rest held at their mean.
+    """
+    is_high = values > np.quantile(values, 1 - _PEAKS)
+    high, level = np.flatnonzero(is_high), values[~is_high].mean()
+    above_level = smooth(steps.among(high), values[high] - level, rounds=_STEPS - 1)
+    nearly = (1 - _DAMPING) * values + _DAMPING * level
+    nearly[high] = above_level + level
+    return (1 - _DAMPING) * values + _DAMPING * (steps @ nearly)
 
 
 def _excess(space: Space, sources: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from termweave.service.compute.arrays import Floats, Matrix
+from termweave.service.compute.arrays import Floats, Ints, Matrix
 from termweave.service.compute.parallel import in_threads
 
 NEIGHBOURS = 16
@@ -29,6 +29,10 @@ class Walk:
         """Make the walk from each passage's cosines to its nearest neighbours."""
         links = csr_array((np.maximum(cosines.data, 0), cosines.indices, cosines.indptr), cosines.shape)
         return cls(links, np.maximum(links.sum(axis=0) + links.sum(axis=1), np.finfo(np.float32).tiny))
+
+    def among(self, passages: Ints) -> Self:
+        """Keep some passages. A step to any other is lost."""
+        return type(self)(self.links[passages][:, passages], self.degrees[passages])
 
     def __matmul__(self, values: Floats) -> Floats:
         """Return, for each passage, the mean of `values` one step away."""

@@ -237,3 +237,12 @@ def test_precision_is_null_without_verdicts_and_counted_once_all_are_judged(corp
     assert precision.query_precision(feedback.fit(features, NO_VERDICTS), groups, hits) is None
     posterior = feedback.fit(features, feedback.Verdicts(groups, topic[groups] == 0))
     assert precision.query_precision(posterior, groups, hits) == precision.Estimate(0.05, 0.05, 0.05)
+
+
+def test_smoothing_only_the_peaks_gives_nearly_the_same(topics):
+    corpus, build = topics._builds.open()
+    ids = corpus.documents["id"].gather(build.units.independent[build.units.group_of_passage])
+    noise = np.random.default_rng(0).uniform(0.1, 0.2, len(ids))
+    values = (noise + 5 * ids.str.contains(r"^space-[12]\d$").to_numpy()).astype(np.float32)
+    exact, quick = (smoothing(build.space.steps, values) for smoothing in (relevance.smooth, relevance.smooth_peaks))
+    assert np.corrcoef(exact, quick)[0, 1] > 0.99 > np.corrcoef(exact, values)[0, 1]
