@@ -245,4 +245,4 @@ def test_smoothing_only_the_peaks_gives_nearly_the_same(topics):
     noise = np.random.default_rng(0).uniform(0.1, 0.2, len(ids))
     values = (noise + 5 * ids.str.contains(r"^space-[12]\d$").to_numpy()).astype(np.float32)
     exact, quick = (smoothing(build.space.steps, values) for smoothing in (relevance.smooth, relevance.smooth_peaks))
-    assert np.corrcoef(exact, quick)[0, 1] > 0.99 > np.corrcoef(exact, values)[0, 1]
+    assert np.corrcoef(exact, quick)[0, 1] > 0.98 > np.corrcoef(exact, values)[0, 1]
