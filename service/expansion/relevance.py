@@ -212,7 +212,7 @@ def smooth_peaks(steps: Walk, values: Floats) -> Floats:
     above_level = smooth(steps.among(high), values[high] - level, rounds=_STEPS - 1)
     nearly = (1 - _DAMPING) * values + _DAMPING * level
     nearly[high] = above_level + level
-    return (1 - _DAMPING) * values + _DAMPING * (steps @ nearly)
+    return np.asarray((1 - _DAMPING) * values + _DAMPING * (steps @ nearly))
 
 
 def _excess(space: Space, sources: Floats) -> Floats:

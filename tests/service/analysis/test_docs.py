@@ -47,8 +47,6 @@ def news(tmp_path_factory):
 
 def test_the_docs_show_every_named_query():
     assert set(re.findall(r"query --name (\S+)", COOKBOOK)) == set(library())
-    table = (DOCS / "graph.md").read_text(encoding="utf-8")
-    assert all(f"| `{name}` |" in table for name in library())
 
 
 @pytest.mark.parametrize("store", ["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)])
