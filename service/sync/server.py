@@ -82,7 +82,7 @@ class ServerGraph(Graph):
         corpus, build = self.builds.open()
         statements, state = self.statements(), server.state()
         is_in_step = state is not None and state.is_whole and state.build == build.name
-        if state and is_in_step and state.scored_without != statements.fingerprint:
+        if state and is_in_step and not state.loading and state.scored_without != statements.fingerprint:
             server.centrality(_solve)
             state = server.state()
         version, last = (statements, state and state.scored_without, is_in_step), self._snapshot
