@@ -19,6 +19,9 @@ EDGES_AT_ONCE = 100_000
 _READERS = 3
 """The server works for some while the client decodes for another."""
 
+Piece = tuple[pl.DataFrame, pl.DataFrame]
+"""Some nodes, and the edges that are wanted from them."""
+
 
 def compare(
     connection: Connection, workspace: str, tables: GraphTables, progress: Progress
@@ -27,19 +30,19 @@ def compare(
 
     def of_nodes(kind: NodeKind) -> NodeChanges:
         wanted = marks.marked(kind.rows(tables, workspace), kind.key, workspace)
-        return changes.of_nodes(
-            kind, connection.read(lambda tx: held.nodes(tx, workspace, kind, wanted.schema)), wanted
-        )
+        found = connection.read(lambda tx: held.nodes(tx, workspace, kind, wanted.schema))
+        return changes.of_nodes(kind, found, wanted)
 
     progress(STEP, 0, None)
     done, total = 0, sum(tables.size(kind.table) for kind in EDGE_KINDS)
     with ThreadPoolExecutor(_READERS) as readers:
         nodes = list(readers.map(of_nodes, NODE_KINDS))
         ends = {each.kind.label: _numbered(each.ends) for each in nodes}
+        marks_hold = not any(ID_MARK in update["values"] for each in nodes for update in each.updated)
         edges = []
         for kind in EDGE_KINDS:
             pieces = _pieces(ends[kind.source.label], kind.rows(tables).collect())
-            compare_piece = partial(_of_edges, connection, kind, ends[kind.target.label])
+            compare_piece = partial(_of_edges, connection, kind, ends[kind.target.label], marks_hold=marks_hold)
             found = []
             for (_, wanted), piece in zip(pieces, readers.map(compare_piece, pieces), strict=True):
                 found.append(piece)
@@ -54,7 +57,7 @@ def _numbered(ends: pl.DataFrame) -> pl.DataFrame:
     return ends.with_columns(row=pl.int_range(pl.len()), sure_mark=pl.when(is_sure).then("mark"))
 
 
-def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[Piece]:
     """Cut the sources into runs of about equal work, each with the edges that are wanted from it."""
     offsets = np.searchsorted(wanted["source"].to_numpy(), np.arange(len(sources) + 1))
     work = offsets + np.arange(len(offsets))
@@ -64,20 +67,32 @@ def _pieces(sources: pl.DataFrame, wanted: pl.DataFrame) -> list[tuple[pl.DataFr
 
 
 def _of_edges(
-    connection: Connection, kind: EdgeKind, targets: pl.DataFrame, piece: tuple[pl.DataFrame, pl.DataFrame]
+    connection: Connection, kind: EdgeKind, targets: pl.DataFrame, piece: Piece, *, marks_hold: bool
 ) -> EdgeChanges:
-    """Nearly all edges are as they should be. A quick look finds the others, and only those are read in full."""
+    """Nearly all edges are as they should be. A quick look finds the others, if it can go by the nodes' marks."""
     sources, wanted = piece[0].drop_nulls("node"), piece[1]
+    found = _differing(connection, kind, sources, targets, wanted) if marks_hold else None
+    if found is None:
+        every = sources.select("node", places=None)
+        found = connection.read(lambda tx: held.edges(tx, kind, every)), wanted
+    edges, missing = found
+    return changes.of_edges(kind, _ours(edges, sources, targets), missing)
+
+
+def _differing(
+    connection: Connection, kind: EdgeKind, sources: pl.DataFrame, targets: pl.DataFrame, wanted: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame] | None:
+    """Return the held edges that may be wrong, in full, and the wanted ones that may be missing.
+
+    Return None if an analyst added or deleted an edge between the two reads that this takes.
+    """
     seen = connection.read(lambda tx: held.edge_values(tx, kind, sources))
     doubtful, missing = _unsettled(kind, seen, wanted, sources, targets)
     places = doubtful.group_by("source", maintain_order=True).agg(places="place")
     asked = places.select("places", node=sources["node"].gather(places["source"]))
     edges = connection.read(lambda tx: held.edges(tx, kind, asked))
-    if not edges[ID_MARK].equals(sources["mark"].gather(doubtful["source"]) - doubtful["target"]):
-        # An analyst has added or deleted an edge between the two reads, so the places were no longer true.
-        missing, every = wanted, sources.select("node", places=None)
-        edges = connection.read(lambda tx: held.edges(tx, kind, every))
-    return changes.of_edges(kind, _ours(edges, sources, targets), missing)
+    are_those_seen = edges[ID_MARK].equals(sources["mark"].gather(doubtful["source"]) - doubtful["target"])
+    return (edges, missing) if are_those_seen else None
 
 
 def _unsettled(
