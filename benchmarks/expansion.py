@@ -27,6 +27,7 @@ from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import find_topic
 from termweave.service.review import evaluation
 from termweave.service.vectors.space import GRAPH, WORD2VEC
+from termweave.service.vectors.walk import Walk
 
 JUDGEMENTS = 20
 METHODS = ("auto", "4", "tfidf", "word2vec", "jlh")
@@ -87,7 +88,9 @@ def measure_corpus(workspace: Workspace, given: dict[str, str], draw: int) -> di
     lacking = {
         "the term graph's score": replace(space, views=without(space.views, GRAPH)),
         "Word2Vec": replace(space, meanings=without(space.meanings, WORD2VEC)),
-        "the neighbours": replace(space, steps=eye_array(space.steps.shape[0], format="csr", dtype=np.float32)),
+        "the neighbours": replace(
+            space, steps=Walk.along(eye_array(len(space.steps.degrees), format="csr", dtype=np.float32))
+        ),
     }
     tables["Without"] = {"nothing": widths["medium"]}
     tables["Without"] |= {part: mean_f1(changed(snapshot, space=rest)) for part, rest in lacking.items()}
@@ -116,9 +119,9 @@ def drawn_seeds(snapshot: Snapshot, taken: set[str], draw: int) -> dict[str, str
 
 
 def changed(snapshot: Snapshot, **parts: object) -> Snapshot:
-    build = Build(snapshot.build.files.path, snapshot.build.settings)
+    build = Build(snapshot.build.files.path, snapshot.build.settings, snapshot.build.origin)
     vars(build).update(parts)
-    return replace(snapshot, build=build)
+    return replace(snapshot, plain_build=build)
 
 
 def f1(snapshot: Snapshot, spec: ExpansionSpec, truth: evaluation.Truth) -> float:
