@@ -22,7 +22,6 @@ import polars as pl
 from measure import table
 
 from termweave.service import Workspace
-from termweave.service.analysis.focus import entries_of
 from termweave.service.build.stored import Build
 from termweave.service.compute.linear import unit
 
@@ -198,7 +197,7 @@ def reciprocal_rank(build: Build, ranked: list[str], wanted: list[str]) -> float
 
 def neighbours(build: Build, term: str) -> list[str]:
     """Return the nearest entries by the build's Word2Vec."""
-    own = entries_of(build, [term])
+    own = build.entries_of([term])
     if not len(own):
         return []
     vectors = unit(build.vectors.words)
