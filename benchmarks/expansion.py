@@ -21,7 +21,7 @@ from scipy.sparse import eye_array
 from termweave.service import Workspace
 from termweave.service.build.snapshot import Snapshot
 from termweave.service.build.stored import Build
-from termweave.service.expansion import saved
+from termweave.service.expansion import aliases, saved
 from termweave.service.expansion.expand import expand
 from termweave.service.expansion.spec import ExpansionSpec
 from termweave.service.expansion.topic import find_topic
@@ -121,6 +121,7 @@ def drawn_seeds(snapshot: Snapshot, taken: set[str], draw: int) -> dict[str, str
 def changed(snapshot: Snapshot, **parts: object) -> Snapshot:
     build = Build(snapshot.build.files.path, snapshot.build.settings, snapshot.build.origin)
     vars(build).update(parts)
+    aliases._remembered(build).update(aliases._remembered(snapshot.build))  # Finding them needs every view.
     return replace(snapshot, plain_build=build)
 
 
