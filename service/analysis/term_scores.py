@@ -25,8 +25,8 @@ class TermScores:
     def __init__(self, derived: Derived, snapshot: Snapshot) -> None:
         self._derived, self._snapshot, self._build = derived, snapshot, snapshot.build
         self.statements = statements = snapshot.statements
-        is_steered = statements.excluded or statements.groups
-        self._among = f"without-{stamp(statements.fingerprint)}" if is_steered else "all"
+        self._is_steered = bool(statements.excluded or statements.groups)
+        self._among = f"without-{stamp(statements.fingerprint)}" if self._is_steered else "all"
 
     def version(self) -> str:
         """Name what `table` gives now."""
@@ -47,7 +47,7 @@ class TermScores:
                 return pl.read_parquet(stored)
             scores = self._compute(method)
         with self._derived.writing(self._build.name):
-            if self._among != "all":  # Only the latest set of statements is kept.
+            if self._is_steered:  # Only the latest set of statements is kept.
                 for earlier in self._file(method).parent.glob(f"{self._build.name}-{method}-without-*"):
                     earlier.unlink()
             write_checked(self._file(method), parquet(scores))
@@ -60,7 +60,7 @@ class TermScores:
         edges, numbers = self._build.edges_among(self._snapshot.allowed), np.cumsum(self._snapshot.allowed) - 1
         edges = edges.with_columns(**{end: numbers[edges[end].to_numpy()] for end in ("source", "target")})
         terms = self._build.terms.filter(self._snapshot.allowed).select("text")
-        if self._among != "all":  # NPMI depends on the terms that are there.
+        if self._is_steered:  # NPMI depends on the terms that are there.
             edges = edge_table(adjacency(edges, len(terms)))
         return terms.with_columns(score=importance(method, edges, len(terms)))
 

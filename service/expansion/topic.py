@@ -116,9 +116,8 @@ def _rank(build: Build, spec: ExpansionSpec, focus: Focus, accepted_terms: list[
     estimate = relevance.estimate(build.space, seeds, excluded=excluded)
     anchors = top(np.where(usable & (estimate.term_weights > 0), estimate.term_weights, -np.inf), _ANCHORS)
     features = feedback.Features(build.space, estimate.strengths, seeded)
-    family = usable & cover.family_of(
-        fold(pl.Series(focus.seeds, dtype=pl.String)).to_list(), build.vocabulary, estimate.nearness
-    )
+    folded = fold(pl.Series(focus.seeds, dtype=pl.String)).to_list()
+    family = usable & cover.family_of(folded, build.vocabulary, estimate.nearness)
     related = cover.matches(build.space.postings, cover.Choice((), tuple(np.flatnonzero(family).tolist())))
     is_complete = width.finds_nearly_all(estimate.strengths, seeded, related)
     return Ranking(estimate, features, seeded, build.vocabulary.gather(anchors).to_list(), family, is_complete)
